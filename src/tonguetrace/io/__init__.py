@@ -1,0 +1,1 @@
+"""Reading and writing: sound, video, motion formats, labels and tracks."""

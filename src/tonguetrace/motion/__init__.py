@@ -1,0 +1,1 @@
+"""Working on tracks: names, gaps, filters, synchronisation, head correction and gestures."""
