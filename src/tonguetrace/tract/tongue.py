@@ -1,0 +1,260 @@
+"""A vocal tract with its tongue: from sensors to parameters, and from parameters to shapes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tonguetrace.tracks import Tracks, coordinates
+from tonguetrace.tract import anatomy
+from tonguetrace.tract.anatomy import CENTRE, HIGHEST, LOWEST, MODES, OUTLINE, PARAMETERS
+
+CONTACT = 0.15  # mm that a held-back outline keeps from the roof, so that no chord cuts it
+_UNDERSIDE_GAP = 0.3 * (np.arange(len(OUTLINE)) - anatomy.APEX + 2).clip(0, 12)  # keeps a pressed tip thick
+_SENSOR_NOISE = 0.5
+_JAW_WEIGHT = 3.0
+_JAW_PER_LOWER_LIP = 0.5
+_FRAMES_AT_ONCE = 2000
+_CROSS_SECTION = 3.0  # exponent of the superellipse that rounds the tongue's sides
+
+
+def polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Angle (−π/2 to 3π/2, so that the roof is one stretch) and radius about the centre."""
+    x, z = points[..., 0] - float(CENTRE[0]), points[..., 1] - float(CENTRE[1])
+    return np.arctan2(-x, z) + np.pi / 2, np.sqrt(x * x + z * z)
+
+
+def along(values: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """Points of an outline (its second-last axis) at fractional indices."""
+    whole, part = index.astype(int), (index % 1)[:, None]
+    return values[..., whole, :] * (1 - part) + values[..., whole + 1, :] * part
+
+
+def arc_lengths(points: np.ndarray) -> np.ndarray:
+    return np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
+
+
+def tongue_sensors(names: Mapping[str, Any] | list[str]) -> list[str]:
+    return [name for name in names if name.startswith("tongue_")]
+
+
+def sensor_sites(means: np.ndarray) -> np.ndarray:
+    """Where on the outline sensors sit, as indices, given their mean positions from front to back."""
+    behind_tip = arc_lengths(OUTLINE[anatomy.TIP :: -1])
+    return anatomy.TIP - np.interp(arc_lengths(means), behind_tip, np.arange(len(behind_tip)))
+
+
+@dataclass(frozen=True, eq=False)
+class Tract:
+    """One speaker's tract. Without arguments, the reference tract of the default model.
+
+    `turn` (radians) and `shift` take the speaker's own x and z into the reference frame, where
+    `rest` (each sensor's mean position, the tongue's from front to back) and `roof` are given.
+    """
+
+    rest: Mapping[str, Any] = field(default_factory=anatomy.REST.copy)
+    roof: np.ndarray = field(default_factory=anatomy.ROOF.copy)
+    turn: float = 0.0
+    shift: tuple[float, float] = (0.0, 0.0)
+    closed_lips: float = anatomy.CLOSED_LIPS
+
+    def to_json(self) -> dict[str, Any]:
+        rest = [[name, *np.round(point, 2).tolist()] for name, point in self.rest.items()]
+        own = {"turn": self.turn, "shift": list(self.shift), "closed_lips": self.closed_lips}
+        return own | {"rest": rest, "roof": self.roof.round(2).tolist()}
+
+    @classmethod
+    def from_json(cls, value: Any) -> "Tract":
+        """From what `to_json` gave, or from the word "reference"."""
+        if value == "reference":
+            return cls()
+        rest = {name: (x, z) for name, x, z in value["rest"]}
+        shift = tuple(value["shift"])
+        return cls(rest, np.array(value["roof"]), value["turn"], shift, value["closed_lips"])
+
+    def place(self, points: np.ndarray) -> np.ndarray:
+        """The speaker's (x, z) in the reference frame."""
+        cos, sin = np.cos(self.turn), np.sin(self.turn)
+        return points @ np.array([[cos, sin], [-sin, cos]]) + self.shift
+
+    def movement(self, tracks: Tracks, point: str) -> np.ndarray:
+        """Frames × (x, z) from rest, and NaN for a point that was not measured."""
+        if point not in self.rest or point not in tracks.points:
+            return np.full((len(tracks), 2), np.nan)
+        return self.place(tracks.array(coordinates([point]))) - self.rest[point]
+
+    @cached_property
+    def sensors(self) -> list[str]:
+        return tongue_sensors(self.rest)
+
+    @cached_property
+    def sites(self) -> np.ndarray:
+        return sensor_sites(np.array([self.rest[name] for name in self.sensors]))
+
+    @cached_property
+    def rest_outline(self) -> np.ndarray:
+        """The reference outline, bent to pass through this speaker's mean sensor positions."""
+        offsets = np.array([self.rest[name] for name in self.sensors]) - along(OUTLINE, self.sites)
+        knots = np.r_[0, self.sites[::-1], anatomy.APEX + 8, anatomy.APEX + 20]
+        values = np.vstack([[0, 0], offsets[::-1], offsets[0], [0, 0]])
+        index = np.arange(len(OUTLINE))
+        return OUTLINE + np.column_stack([np.interp(index, knots, axis) for axis in values.T])
+
+    def fit(self, tracks: Tracks) -> np.ndarray:
+        """Frames × the five midsagittal parameters that come closest to the sensors.
+
+        Each stays within its range, and so does the width that keeps the tongue's volume.
+        A frame with no tongue sensor is NaN.
+        """
+        jaw = self.movement(tracks, "jaw")[:, 1]
+        jaw = np.where(np.isnan(jaw), _JAW_PER_LOWER_LIP * self.movement(tracks, "lower_lip")[:, 1], jaw)
+        seen = np.column_stack([_JAW_WEIGHT * jaw, *(self.movement(tracks, s) for s in self.sensors)])
+        design = np.column_stack(
+            [_JAW_WEIGHT * np.eye(len(MODES))[0], along(MODES, self.sites).reshape(len(MODES), -1)]
+        )
+        known = np.isfinite(seen)
+        patterns = known @ (1 << np.arange(known.shape[1]))
+        parameters = np.full((len(tracks), len(MODES)), np.nan)
+        for pattern in np.unique(patterns[patterns > 1]):
+            rows = patterns == pattern
+            columns = known[rows.argmax()]
+            parameters[rows] = _bounded_fit(design[:, columns], seen[rows][:, columns])
+        for _ in range(30):
+            width = self.width(parameters)
+            if not (strained := (width < anatomy.NARROWEST) | (width > anatomy.WIDEST)).any():
+                break
+            parameters[strained, 1:] *= 0.95
+        return parameters
+
+    def sensors_at(self, tracks: Tracks) -> Tracks:
+        """Where the tongue's sensors would be, in the speaker's frame, for tracks of parameters."""
+        points = along(self.free_outlines(tracks.array(PARAMETERS)), self.sites)
+        own = replace(self, turn=-self.turn, shift=(0.0, 0.0)).place(points - self.shift)
+        return Tracks.from_array(tracks.time, own.reshape(len(own), -1), coordinates(self.sensors), "mm")
+
+    def width(self, parameters: np.ndarray) -> np.ndarray:
+        """The width, in mm, at which the tongue has its volume at rest."""
+        weights = np.column_stack([np.ones(len(parameters)), parameters])
+        area = (weights @ self._area_form * weights).sum(axis=1)
+        return anatomy.REST_WIDTH * self._area_form[0, 0] / area
+
+    def free_outlines(self, parameters: np.ndarray, part: slice = slice(None)) -> np.ndarray:
+        """Frames × points × (x, z), as if there were no roof."""
+        modes = MODES[:, part].reshape(len(MODES), -1).astype(np.float32)
+        moved = parameters.astype(np.float32) @ modes
+        return moved.reshape(len(moved), modes.shape[1] // 2, 2) + self.rest_outline[part].astype(np.float32)
+
+    def clearance(self, points: np.ndarray) -> np.ndarray:
+        """How far each point is under the roof, along its ray from the centre. Past it is negative."""
+        angle, radius = polar(points)
+        # In front of the teeth the limit falls away, as the lips do.
+        roof_angle, roof_radius = polar(np.vstack([[8, -14], [5, -2], self.roof]))
+        return np.interp(angle, roof_angle, roof_radius, left=99, right=99) - radius
+
+    def outlines(self, parameters: np.ndarray) -> np.ndarray:
+        """Frames × points × (x, z): the closed midsagittal outline, held back by the roof."""
+        parts = []
+        for piece in _in_pieces(parameters):
+            points = self.free_outlines(piece)
+            excess = (CONTACT + _UNDERSIDE_GAP - self.clearance(points)).clip(0)
+            # Tissue that is pressed down takes the underside of the tip with it.
+            underside = np.arange(1, 13)
+            excess[:, anatomy.APEX + underside] = np.maximum(
+                excess[:, anatomy.APEX + underside],
+                excess[:, anatomy.APEX - underside] * np.linspace(1, 0.3, 12),
+            )
+            points = _pulled_in(points, excess)
+            # The ridge bulges, so an edge can cut it though both of its ends are clear.
+            sag = (CONTACT - self.clearance((points + np.roll(points, 1, axis=1)) / 2)).clip(0)
+            parts.append(_pulled_in(points, np.maximum(sag, np.roll(sag, -1, axis=1))))
+        return np.concatenate(parts)
+
+    def constrictions(self, parameters: np.ndarray) -> dict[str, np.ndarray]:
+        """Place (mm along the roof, behind the upper incisors) and degree (the gap, in mm)."""
+        channels: dict[str, np.ndarray] = {}
+        for name, region in (("tip", anatomy.TIP_REGION), ("body", anatomy.BODY_REGION)):
+            found = [self._constriction(piece, region) for piece in _in_pieces(parameters)]
+            place, degree = np.concatenate(found, axis=1)
+            channels |= {f"{name}_constriction_place": place, f"{name}_constriction_degree": degree}
+        return channels
+
+    def lips(self, tracks: Tracks) -> dict[str, np.ndarray]:
+        """The gap between the lips, 0 when they meet, and how far they are in front of rest."""
+        if not {"upper_lip_z", "lower_lip_z"} <= set(tracks):
+            return {}
+        upper, lower = (self.movement(tracks, lip) for lip in ("upper_lip", "lower_lip"))
+        at_rest = self.rest["upper_lip"][1] - self.rest["lower_lip"][1] - self.closed_lips
+        return {
+            "lip_aperture": (at_rest + upper[:, 1] - lower[:, 1]).clip(0).astype(np.float32),
+            "lip_protrusion": ((upper[:, 0] + lower[:, 0]) / 2).astype(np.float32),
+        }
+
+    def describe(self, tracks: Tracks, parameters: np.ndarray | None = None) -> Tracks:
+        """Add the six parameters, fitted to the sensors unless given, and the constrictions."""
+        parameters = self.fit(tracks) if parameters is None else parameters.clip(LOWEST, HIGHEST)
+        channels = dict(zip(PARAMETERS, parameters.T, strict=True))
+        channels |= {"tongue_width": self.width(parameters)} | self.constrictions(parameters)
+        return tracks.with_channels({n: v.astype(np.float32) for n, v in channels.items()}, "mm")
+
+    def _constriction(self, parameters: np.ndarray, region: slice) -> np.ndarray:
+        points = self.free_outlines(parameters, region)
+        clearance = self.clearance(points)
+        rows, tightest = np.arange(len(points)), np.nan_to_num(clearance).argmin(axis=1)
+        point, roof = points[rows, tightest], self.roof.astype(np.float32)
+        middles = (roof[1:] + roof[:-1]) / 2
+        nearest = ((middles**2).sum(axis=1) - point @ (2 * middles.T)).argmin(axis=1)
+        offset, span = point - roof[nearest], np.diff(roof, axis=0)[nearest]
+        share = ((offset * span).sum(axis=1) / (span**2).sum(axis=1)).clip(0, 1)
+        gap = np.linalg.norm(offset - share[:, None] * span, axis=1)
+        place = np.interp(nearest + share, np.arange(len(roof)), arc_lengths(roof))
+        return np.stack([place, gap * (clearance[rows, tightest] > 0)])
+
+    @cached_property
+    def _area_form(self) -> np.ndarray:
+        """The outline is linear in the parameters, so its area is this quadratic form."""
+        x, z = np.vstack([self.rest_outline[None], MODES]).transpose(2, 0, 1)
+        return (z @ np.roll(x, -1, axis=1).T - x @ np.roll(z, -1, axis=1).T) / 2
+
+
+def surface_rings(count: int = 17) -> tuple[np.ndarray, np.ndarray]:
+    """The surface is a stack of shrunken outlines: each one's y as a share of the width, and scale."""
+    angle = np.linspace(-np.pi / 2, np.pi / 2, count)
+    side = np.sign(angle) * np.abs(np.sin(angle)) ** 0.9
+    return side / 2, (1 - np.abs(side) ** _CROSS_SECTION).clip(0) ** (1 / _CROSS_SECTION)
+
+
+def surface(outline: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
+    """A closed mesh around an outline: vertices (x, y, z) and triangles that face outward."""
+    side, scale = surface_rings()
+    x, z = (CENTRE + scale[:, None, None] * (outline - CENTRE)).transpose(2, 0, 1)
+    vertices = np.stack([x, np.broadcast_to(width * side[:, None], x.shape), z], axis=2)
+    here = np.arange(x.size).reshape(x.shape)
+    ahead = np.roll(here, -1, axis=1)
+    corners = [(here[:-1], ahead[:-1], ahead[1:]), (here[:-1], ahead[1:], here[1:])]
+    return vertices.reshape(-1, 3), np.vstack([np.dstack(c).reshape(-1, 3) for c in corners])
+
+
+def _pulled_in(points: np.ndarray, distance: np.ndarray) -> np.ndarray:
+    return (points - (points - CENTRE) * (distance / polar(points)[1].clip(1))[..., None]).astype(np.float32)
+
+
+def _bounded_fit(design: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Ridge regression, then coordinate descent within the ranges for the frames that leave them."""
+    normal = design @ design.T + np.diag((_SENSOR_NOISE / anatomy.SPREAD) ** 2)
+    pull = seen @ design.T
+    parameters = pull @ np.linalg.inv(normal)
+    outside = ((parameters < LOWEST) | (parameters > HIGHEST)).any(axis=1)
+    if outside.any():
+        held, pull = parameters[outside].clip(LOWEST, HIGHEST), pull[outside]
+        for index in np.tile(np.arange(len(normal)), 20):
+            step = (pull[:, index] - held @ normal[index]) / normal[index, index]
+            held[:, index] = (held[:, index] + step).clip(LOWEST[index], HIGHEST[index])
+        parameters[outside] = held
+    return parameters
+
+
+def _in_pieces(parameters: np.ndarray) -> Iterator[np.ndarray]:
+    for start in range(0, max(len(parameters), 1), _FRAMES_AT_ONCE):
+        yield parameters[start : start + _FRAMES_AT_ONCE]

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+from benchmarks.tract import crossings, fit_error
+from tests import made
+from tonguetrace import Layout, TonguetraceError, Tracks, read_motion
+from tonguetrace.io.motion import read_palate
+from tonguetrace.motion.sensors import with_standard_names
+from tonguetrace.tract import anatomy
+from tonguetrace.tract.adapt import adapt_tract
+from tonguetrace.tract.tongue import Tract, surface
+
+
+def postures(seed, count=500, reach=1.0):
+    values = np.random.default_rng(seed).normal(size=(count, 5)) * anatomy.SPREAD * reach
+    return values.clip(anatomy.LOWEST, anatomy.HIGHEST)
+
+
+def sensors_of(parameters, tract):
+    tracks = Tracks.from_array(np.arange(len(parameters)) / 50, parameters, anatomy.PARAMETERS)
+    jaw = anatomy.REST["jaw"] + parameters[:, :1] * anatomy.JAW_MOVEMENT
+    return tract.sensors_at(tracks).with_channels({"jaw_x": jaw[:, 0], "jaw_z": jaw[:, 1]})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_fit_finds_planted_parameters(seed):
+    planted = postures(seed, reach=0.6)
+    assert np.abs(Tract().fit(sensors_of(planted, Tract())) - planted).max() < 0.4
+
+
+def test_wild_sensors_keep_the_ranges_and_missing_ones_are_done_without():
+    tracks = sensors_of(4 * postures(0), Tract())
+    tracks["tongue_body_z"][3] = np.nan
+    for name in made.TONGUE_XZ:
+        tracks[name][5] = np.nan
+    parameters = Tract().fit(tracks)
+    assert np.flatnonzero(np.isnan(parameters).any(axis=1)).tolist() == [5]
+    parameters = np.delete(parameters, 5, axis=0)
+    assert (parameters >= anatomy.LOWEST).all() and (parameters <= anatomy.HIGHEST).all()
+    width = Tract().width(parameters)
+    assert width.min() >= anatomy.NARROWEST and width.max() <= anatomy.WIDEST
+
+
+def test_the_mesh_is_closed_faces_outward_and_keeps_its_volume():
+    parameters, volumes = postures(1, 20), []
+    for outline, width in zip(Tract().free_outlines(parameters), Tract().width(parameters), strict=True):
+        vertices, triangles = surface(outline, width)
+        volumes.append(np.linalg.det(vertices[triangles]).sum() / 6000)
+    assert 70 < volumes[0] < 110 and np.ptp(volumes) < 0.01  # cm³
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_outline_crosses_neither_the_roof_nor_itself(seed):
+    assert crossings(Tract().outlines(postures(seed, reach=0.8)), anatomy.ROOF) == (0, 0)
+
+
+def test_constriction_is_the_distance_to_the_roof():
+    parameters = postures(2, 100, 0.5)
+    found, fine = Tract().constrictions(parameters), anatomy.spline(anatomy.ROOF, 10)
+    tips = Tract().outlines(parameters)[:, anatomy.TIP_REGION]
+    nearest = np.linalg.norm(tips[:, :, None] - fine, axis=3).min(axis=(1, 2))
+    assert np.abs(found["tip_constriction_degree"] - nearest).mean() < 0.4
+    assert found["tip_constriction_place"].mean() < 20 < 30 < found["body_constriction_place"].mean()
+
+
+def test_adapting_undoes_a_speakers_frame_and_takes_a_palate(clean):
+    own = Tract(turn=0.3, shift=(80.0, -40.0))
+    pairs = {point: own.place(clean.array([f"{point}_x", f"{point}_z"])) for point in clean.points}
+    moved = Tracks(
+        clean.time, {f"{p}_{axis}": v[:, i] for p, v in pairs.items() for i, axis in enumerate("xz")}
+    )
+    tract = adapt_tract(moved, palate := own.place(anatomy.ROOF[6:36] + np.array([0, 3])))
+    assert tract.turn == pytest.approx(-0.3, abs=0.05) and fit_error(tract, moved) < 0.8
+    assert np.abs(tract.clearance(tract.place(palate))).max() < 0.3
+    np.testing.assert_allclose(Tract.from_json(tract.to_json()).fit(moved), tract.fit(moved), atol=0.05)
+    with pytest.raises(TonguetraceError, match="two tongue sensors"):
+        adapt_tract(moved.select(["jaw_x", "jaw_z"]))
+
+
+def test_real_sensors_are_reproduced(data):
+    motion = with_standard_names(read_motion(data / "formats/xrmb-txy/jw11_tp005.txy", Layout()))
+    assert fit_error(adapt_tract(motion, read_palate(data / "formats/xrmb-txy/jw11_pal.dat")), motion) < 1.0
