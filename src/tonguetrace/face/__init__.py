@@ -1,0 +1,1 @@
+"""Trackers, lip measures, mouth appearance and stereo."""
