@@ -1,0 +1,1 @@
+"""The model file, running it on files and streams, and fusing sound with the face."""

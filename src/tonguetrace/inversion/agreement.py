@@ -1,0 +1,56 @@
+"""Whether a face belongs to a sound, and how far the two are out of step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tonguetrace.inversion import fusion
+from tonguetrace.inversion.listening import FRAME_RATE
+from tonguetrace.inversion.model_file import Model
+from tonguetrace.inversion.windows import Frames
+from tonguetrace.motion.sync import best_lag, lagged_correlation
+
+MAX_LAG = 1.0
+_IN_STEP = 0.045  # seconds; about a frame of video
+# Before any evidence: in step, out of step, or someone else's face.
+_PRIORS = (0.75, 0.12, 0.13)
+_INDEPENDENT_A_SECOND = 7.0  # independent values in a second of lip movement
+_BETWEEN_SPEAKERS = 0.17  # spread of the correlation's Fisher z, however long the take
+_OPENINGS = (0, 2)  # mouth height, or else jaw drop
+
+
+@dataclass(frozen=True)
+class Agreement:
+    belongs: bool
+    lag: float  # seconds by which the picture trails the sound, and 0 if they are in step
+    correlation: float
+
+
+def judge(frames: Frames, face: np.ndarray, model: Model) -> Agreement:
+    """Weigh the three cases by how well the lips follow the sound, against how well they should.
+
+    In heavy noise the sound knows little, so a poor match is no evidence against the face.
+    """
+    column = next((index for index in _OPENINGS if np.isfinite(face[:, index]).any()), None)
+    if column is None:
+        return Agreement(True, 0.0, np.nan)
+    pair = frames["mean"] @ fusion.SHOWS[:, [column]], face[:, [column]]
+    lags, correlation = lagged_correlation([pair], FRAME_RATE, MAX_LAG)
+    speaking = frames["flags"][:, 0] * np.isfinite(face[:, column])
+    level = float(np.average(fusion.local_doubt(frames, model), weights=speaking + 1e-6))
+    expected = np.arctanh(np.interp(level, model.arrays["fusion/levels"], model.arrays["fusion/agreement"]))
+    chance = 1 / (_INDEPENDENT_A_SECOND * speaking.sum() / FRAME_RATE + 1e-3)
+    matching = chance + _BETWEEN_SPEAKERS**2
+    z = np.arctanh(correlation.clip(-0.999, 0.999))
+    # Following the sound better than expected is no evidence against belonging.
+    evidence = (
+        z.clip(0) ** 2 / (2 * chance)
+        - np.minimum(z - expected, 0) ** 2 / (2 * matching)
+        - np.log(matching / chance) / 2
+    )
+    evidence = np.exp(evidence - max(0.0, evidence.max())), np.exp(-max(0.0, evidence.max()))
+    near = np.abs(lags) <= _IN_STEP
+    odds = np.multiply(_PRIORS, [evidence[0][near].max(), evidence[0][~near].mean(), evidence[1]])
+    if odds.argmax() == 1:
+        return Agreement(True, *best_lag(lags, correlation))
+    return Agreement(odds.argmax() == 0, 0.0, float(correlation[near].max()))

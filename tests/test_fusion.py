@@ -1,0 +1,72 @@
+"""The default model with a face, from planted measures."""
+
+import numpy as np
+import pytest
+
+from tests import made
+from tonguetrace import Tracks, invert, load_tracks, sample_clip
+
+
+@pytest.fixture(scope="module")
+def face(clean):
+    channels = {
+        "mouth_height": clean["upper_lip_z"] - clean["lower_lip_z"],
+        "mouth_width": 48 - 2 * clean["lip_protrusion"],
+    }
+    return Tracks(clean.time, channels).frames(slice(None, None, 2))
+
+
+def test_in_noise_the_face_brings_lips_and_tongue_nearer_to_the_clean_estimate(speech, clean, face):
+    noisy = made.noisy(speech, -10)
+    alone, both = invert(noisy, sample_rate=16000), invert(noisy, sample_rate=16000, face=face)
+    assert made.r(both, clean, ["lower_lip_z"]) > 0.95 > made.r(alone, clean, ["lower_lip_z"])
+    assert made.r(both, clean) > made.r(alone, clean) + 0.02
+    assert both["tongue_body_z_sd"].mean() < alone["tongue_body_z_sd"].mean()
+
+
+def test_in_quiet_the_tongue_keeps_to_the_sound(speech, clean, face):
+    assert made.distance(invert(speech, sample_rate=16000, face=face), clean) < 0.1
+
+
+def test_an_offset_in_a_column_does_not_matter_and_any_subset_will_do(tmp_path, run, face):
+    results = []
+    for offset in (0, 17):
+        made.table(tmp_path / "face.csv", Tracks(face.time, {"mouth_height": face["mouth_height"] + offset}))
+        run("invert", sample_clip(), "--face", tmp_path / "face.csv", "-o", tmp_path / "a.csv")
+        results.append(load_tracks(tmp_path / "a.csv"))
+    assert results[0].provenance["use"] == "both"
+    np.testing.assert_allclose(results[0].array(made.TONGUE_XZ), results[1].array(made.TONGUE_XZ), atol=2e-3)
+    np.testing.assert_allclose(results[0]["lip_aperture"], results[1]["lip_aperture"], atol=2e-3)
+    made.table(tmp_path / "face.csv", Tracks(face.time, {"smile": face["mouth_height"]}))
+    assert "face.csv" in run(
+        "invert", sample_clip(), "--face", tmp_path / "face.csv", "-o", tmp_path / "a.csv", fails=True
+    )
+
+
+@pytest.mark.parametrize("lag", [-0.3, 0.12, 0.5])
+def test_a_face_out_of_step_is_corrected_and_said_to_be(speech, clean, face, caplog, lag):
+    tracks = invert(speech, sample_rate=16000, face=face.shifted(lag))
+    assert tracks.provenance["face_lag"] == pytest.approx(lag, abs=0.015) and "correcting" in caplog.text
+    assert made.r(tracks, clean, ["lower_lip_z"]) > 0.97
+
+
+def test_someone_elses_face_is_dropped_and_said_to_be(speech, clean, face, caplog):
+    rng = np.random.default_rng(3)
+    other = Tracks(
+        face.time, {"mouth_height": np.convolve(rng.normal(0, 2, len(face)), np.hanning(6), "same")}
+    )
+    tracks = invert(speech, sample_rate=16000, face=other)
+    assert tracks.provenance["use"] == "sound" and "do not follow the sound" in caplog.text
+    np.testing.assert_array_equal(tracks.array(), clean.array())
+
+
+def test_a_face_of_no_confidence_counts_for_nothing(speech, clean, face):
+    doubted = face.with_channels(
+        {"confidence": 1.0 * (face.time < 2), "mouth_height": face["mouth_height"] + 30 * (face.time >= 2)}
+    )
+    late = clean.time > 2.3
+    np.testing.assert_allclose(
+        invert(speech, sample_rate=16000, face=doubted).frames(late).array(),
+        clean.frames(late).array(),
+        atol=1e-3,
+    )
