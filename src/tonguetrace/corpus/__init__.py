@@ -1,0 +1,1 @@
+"""A laboratory's folder of takes: its description, checks and preparation."""

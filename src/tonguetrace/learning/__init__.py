@@ -1,0 +1,1 @@
+"""Regressors, fine-tuning, cross-validation and scores."""

@@ -1,0 +1,114 @@
+"""From a corpus to a model that `invert` can use."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from tonguetrace.errors import TonguetraceError, require
+from tonguetrace.inversion.model_file import Model, load_model
+from tonguetrace.inversion.voices import voice_print
+from tonguetrace.learning.examples import FaceInputs, Recording, Targets, with_available_inputs
+from tonguetrace.learning.method import Method
+from tonguetrace.learning.regression import fit_model_arrays, stack_rows
+from tonguetrace.learning.splits import folds, inner_groups
+from tonguetrace.tracks import Progress
+
+_HELD_OUT_PARTS = 12
+_MOST_HELD_OUT = 60  # takes
+
+
+def train(
+    recordings: Sequence[Recording],
+    method: Method,
+    *,
+    name: str = "model",
+    targets: Targets | None = None,
+    with_spread: bool = True,
+    epochs: int | None = None,
+    checkpoint: Path | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """Learn each speaker's movement about their own rest position.
+
+    `with_spread=False` makes a regression only good for scoring: one fit, for the inputs asked for.
+    """
+    method = with_available_inputs(method, recordings)
+    targets = targets or Targets.of(recordings, method.target)
+    face = FaceInputs.of(recordings, method)
+    if method.method == "network":
+        graph, arrays = _train_network(recordings, method, targets, face, epochs, checkpoint, progress)
+    else:
+        rows = stack_rows(recordings, method, targets, face)
+        graph, arrays = (
+            load_model().graphs["speech"],
+            fit_model_arrays(rows, method, with_spread=with_spread),
+        )
+    if face.basis is not None:
+        arrays["appearance"] = face.basis
+    if len(targets.rest) > 1 and with_spread:
+        arrays["voices"] = _voices(recordings, list(targets.rest))
+    speakers = {
+        speaker: {
+            "rest": rest.round(4).tolist(),
+            "tract": tract.to_json() if (tract := targets.tracts[speaker]) else None,
+        }
+        for speaker, rest in targets.rest.items()
+    }
+    card = asdict(method) | {
+        "name": name,
+        "channels": targets.channels,
+        "unit": "mm",
+        "frame_rate": method.frame_rate,
+        "hears": method.use != "face",
+        "face_inputs": face.names,
+        "speakers": speakers,
+        "takes": [recording.take.name for recording in recordings],
+        "licence": load_model().card["licence"],
+    }
+    return Model(card, {"speech": graph}, arrays)
+
+
+def _train_network(
+    recordings: Sequence[Recording],
+    method: Method,
+    targets: Targets,
+    face: FaceInputs,
+    epochs: int | None,
+    checkpoint: Path | None,
+    progress: Progress | None,
+) -> tuple[bytes, dict[str, np.ndarray]]:
+    for package in ("torch", "onnx"):
+        require(package, "train")
+    from tonguetrace.learning.finetuning import EPOCHS, Lesson, fine_tune
+
+    if len(recordings) < 2:
+        raise TonguetraceError(
+            "the network needs two takes, one to stop on; for a single take use --method quick"
+        )
+    rate = method.frame_rate
+    seen = [face.values(recording, rate) for recording in recordings]
+    pooled = np.ma.masked_invalid(np.vstack(seen))
+    mean, scale = pooled.mean(axis=0).filled(0), pooled.std(axis=0).filled(1) + 1e-6
+    lessons = [
+        Lesson(r.sound.samples, (values - mean) / scale, targets.movement(r, rate), r.flags())
+        for r, values in zip(recordings, seen, strict=True)
+    ]
+    groups = inner_groups([r.take.text for r in recordings], [r.take.name for r in recordings])
+    held = folds(groups, max(_HELD_OUT_PARTS, len(recordings) // _MOST_HELD_OUT))[0]
+    taught, held_out = (
+        [lesson for lesson, out in zip(lessons, held, strict=True) if out == side] for side in (False, True)
+    )
+    graph = fine_tune(
+        taught, held_out, method.use, epochs=epochs or EPOCHS, checkpoint=checkpoint, progress=progress
+    )
+    total = np.nanstd(np.vstack([lesson.target for lesson in lessons]), axis=0).astype(np.float32)
+    return graph, {"face_mean": mean, "face_scale": scale, "spread_without_input": total}
+
+
+def _voices(recordings: Sequence[Recording], speakers: list[str]) -> np.ndarray:
+    """A linear classifier of voice prints."""
+    prints = np.array([voice_print(r.sound.samples[:1_000_000]) for r in recordings])
+    who = np.equal.outer([r.take.speaker for r in recordings], speakers)
+    return np.linalg.solve(prints.T @ prints + 0.02 * np.eye(prints.shape[1]), prints.T @ who)
