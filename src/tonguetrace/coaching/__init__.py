@@ -1,0 +1,1 @@
+"""Pronunciation feedback: alignment, scores and advice."""
