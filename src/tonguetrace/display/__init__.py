@@ -1,0 +1,1 @@
+"""Plots, pages, figures and the live server."""

@@ -1,0 +1,61 @@
+"""Shapes and poses as JSON, for the drawing that the viewer and the live page share."""
+
+import base64
+import zlib
+from typing import Any
+
+import numpy as np
+
+from tonguetrace.tracks import Tracks
+from tonguetrace.tract import anatomy, head
+from tonguetrace.tract.tongue import Tract, surface_rings
+
+_UNIT = 0.02  # of a packed number
+_MISSING = -32768
+
+
+def scene(tract: Tract) -> dict[str, Any]:
+    def shapes(found: list[head.Shape]) -> list[dict[str, Any]]:
+        return [
+            {
+                "fill": head.COLOURS[shape.fill],
+                "outlined": shape.outlined,
+                "rest": shape.rest.round(2).ravel().tolist(),
+                "modes": [
+                    [head.DRIVERS.index(n), mode.round(3).ravel().tolist()] for n, mode in shape.modes.items()
+                ],
+            }
+            for shape in found
+        ]
+
+    under, over = head.side_shapes(tract)
+    return {
+        "under": shapes(under),
+        "over": shapes(over),
+        "front": shapes(head.front_shapes()),
+        "sideView": head.SIDE_VIEW,
+        "frontView": head.FRONT_VIEW,
+        "colours": head.COLOURS,
+        "drivers": len(head.DRIVERS),
+        "top": [anatomy.ROOT - 2, anatomy.APEX + 6],
+        "centre": anatomy.CENTRE.tolist(),
+        "rings": np.round(surface_rings(), 3).T.tolist(),
+        "roof": tract.roof[: anatomy.VELUM_END].round(2).ravel().tolist(),
+    }
+
+
+def pose_rows(tracks: Tracks, tract: Tract) -> np.ndarray:
+    """A row a frame: the drivers, the tongue's width, and its outline as x, z, x, z and so on."""
+    drivers, parameters = head.poses(tracks, tract)
+    outlines = tract.outlines(parameters).reshape(len(tracks), 2 * len(anatomy.OUTLINE))
+    return np.column_stack([drivers, tract.width(parameters).astype(np.float32), outlines])
+
+
+def packed(rows: np.ndarray, unit: float = _UNIT) -> dict[str, Any]:
+    """Frames × columns as deflated 16-bit steps from frame to frame, which are mostly small."""
+    whole = np.where(
+        np.isfinite(rows), np.nan_to_num(rows / unit).round().clip(-32767, 32767), _MISSING
+    ).astype("<i2")
+    steps = np.diff(whole, axis=0, prepend=np.zeros_like(whole[:1]))
+    data = base64.b64encode(zlib.compress(steps.tobytes(), 1)).decode()
+    return {"columns": rows.shape[1], "unit": unit, "data": data}

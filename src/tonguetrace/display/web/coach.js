@@ -1,0 +1,2 @@
+$("title").textContent = DATA.name;
+showFeedback($("feedback"), DATA.scene, DATA.feedback);
