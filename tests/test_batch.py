@@ -1,0 +1,150 @@
+"""Folders: where outputs go, reruns, workers, clusters and faults."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tests import made
+from tonguetrace import load_tracks
+
+
+@pytest.fixture
+def folder(tmp_path, speech):
+    for index, name in enumerate(["a.wav", "b.take 1.WAV", "sub/a.wav", "sub/é.wav"]):
+        made.wav(tmp_path / "in" / name, speech[4000 * index :])
+    made.encoded(tmp_path / "in/a.flac", speech, "flac", 16000)
+    (tmp_path / "in/._a.wav").write_text("macOS")
+    return tmp_path / "in"
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*.csv")}
+
+
+def test_subfolders_are_mirrored_and_no_output_overwrites_another(tmp_path, run, folder):
+    run("invert", folder, "-o", tmp_path / "out")
+    assert set(contents(tmp_path / "out")) == {
+        "a.wav.csv",
+        "a.flac.csv",
+        "b.take 1.csv",
+        "sub/a.csv",
+        "sub/é.csv",
+    }
+    run("acoustics", folder / "a.wav", folder / "sub/a.wav", "-o", tmp_path / "two", "--format", "parquet")
+    assert load_tracks(tmp_path / "two/sub/a.parquet").provenance["source"] == str(folder / "sub/a.wav")
+
+
+@pytest.mark.parametrize("kind", ["csv", "npz", "mat", "parquet"])
+def test_a_rerun_does_only_what_is_stale(tmp_path, run, folder, speech, kind):
+    command = "invert", folder, "-o", tmp_path / "out", "--format", kind
+    assert "5 written" in run(*command)
+    assert "0 written, 5 already current" in run(*command)
+    made.wav(folder / "sub/a.wav", speech[::-1])
+    (tmp_path / f"out/sub/é.{kind}").unlink()
+    assert "2 written, 3 already current" in run(*command)
+    assert "5 written" in run(*command, "--use", "sound")
+
+
+def test_someone_elses_file_is_left_alone(tmp_path, run, folder):
+    (folder / "sub/a.mat").write_text("a year of articulography")
+    assert "not ours" in run("invert", folder, "-o", folder, "--format", "mat", fails=True)
+    assert (folder / "sub/a.mat").read_text() == "a year of articulography"
+
+
+def test_one_bad_file_is_reported_and_the_rest_go_on(tmp_path, run, folder):
+    (folder / "bad.wav").write_text("no sound")
+    assert "bad.wav" in run("invert", folder, "-o", tmp_path / "out", "--jobs", 2, fails=True)
+    run("invert", folder, "-o", tmp_path / "one", "--jobs", 1, fails=True)
+    assert len(contents(tmp_path / "out")) == 5 and contents(tmp_path / "out") == contents(tmp_path / "one")
+
+
+def test_textgrids_are_paired_by_name(tmp_path, run, lab):
+    wav = lab.parent / "wav"
+    assert "16 written" in run("invert", wav, "--textgrid", wav, "--tier", "words", "-o", tmp_path)
+    assert len((tmp_path / "A_01.csv").read_text().splitlines()) == 1 + len(made.TEXT.split())
+    assert "16 already current" in run("invert", wav, "--textgrid", wav, "--tier", "words", "-o", tmp_path)
+
+
+@pytest.fixture
+def many(tmp_path, speech, run):
+    """Sixty files, and the outputs of an undisturbed run."""
+    for index in range(60):
+        made.wav(tmp_path / f"many/{index}.wav", speech[100 * index :])
+    run("invert", tmp_path / "many", "-o", tmp_path / "right", "--jobs", 1)
+    return tmp_path / "many", contents(tmp_path / "right")
+
+
+def once_started(output):
+    deadline = time.monotonic() + 90
+    while len(list(output.glob("*.csv"))) < 3:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("victim", ["batch", "worker"])
+def test_after_a_kill_a_rerun_ends_with_the_same_result(tmp_path, run, many, victim):
+    import psutil
+
+    folder, right = many
+    arguments = "invert", folder, "-o", tmp_path / "out", "--jobs", 2
+    with subprocess.Popen(
+        made.command(*arguments), stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as batch:
+        once_started(tmp_path / "out")
+        if victim == "batch":
+            os.killpg(batch.pid, signal.SIGKILL)
+        else:
+            max(psutil.Process(batch.pid).children(), key=lambda child: child.memory_info().rss).kill()
+            assert "a worker was killed" in batch.stderr.readline()
+        assert batch.wait(60)
+    finished = contents(tmp_path / "out")
+    assert 3 <= len(finished) < 60 and finished.items() <= right.items()
+    assert f" {len(finished)} already current" in run(*arguments[:-1], 1)
+    assert contents(tmp_path / "out") == right
+    assert not list((tmp_path / "out").glob(".*"))
+
+
+def test_a_dask_cluster_gives_the_same_result_though_a_worker_dies(tmp_path, many):
+    from distributed import Client, LocalCluster
+
+    folder, right = many
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(processes=True, **options) as cluster, Client(cluster) as client:
+        workers = list(client.run(os.getpid).values())
+        command = made.command("invert", folder.name, "-o", "out", "--scheduler", cluster.scheduler_address)
+        with subprocess.Popen(command, cwd=tmp_path) as batch:
+            once_started(tmp_path / "out")
+            os.kill(workers[0], signal.SIGKILL)
+            assert batch.wait(120) == 0
+    assert os.getpid() not in workers and contents(tmp_path / "out") == right
+
+
+@pytest.mark.parametrize("kind", ["csv", "npz", "mat", "ssff", "wav", "parquet"])
+def test_a_full_disk_leaves_the_old_output_whole(tmp_path, folder, kind):
+    (output := tmp_path / f"a.{kind}").write_text("the earlier result")
+    result = subprocess.run(
+        made.command("invert", folder / "a.wav", "-o", output),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (
+        result.returncode == 1
+        and len(result.stderr.splitlines()) == 1
+        and "cannot be written" in result.stderr
+    )
+    assert output.read_text() == "the earlier result" and not list(tmp_path.glob(".*"))
+
+
+def test_an_output_that_cannot_be_written_gets_one_line(tmp_path, run, folder):
+    assert "cannot be written" in run(
+        "invert", folder / "a.wav", "-o", folder / "a.wav/below.csv", fails=True
+    )
+    assert "end the name" in run("invert", folder / "a.wav", "-o", tmp_path / "a.xlsx", fails=True)
+    assert "no Dask scheduler" in run(
+        "invert", folder, "-o", tmp_path / "out", "--scheduler", "nonsense://", fails=True
+    )
