@@ -1,0 +1,1 @@
+"""Each figure in docs/results.md comes from one of these. Run one as `python -m benchmarks.NAME`."""

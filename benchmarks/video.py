@@ -1,0 +1,302 @@
+"""The face trackers, stereo, and what the face adds to the sound."""
+
+import os
+import tempfile
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.common import DATA, best_time, in_babble, run_parts, samples_of, show, use_local_face_model
+from tests import made
+from tonguetrace import Tracks, assess, invert, measure_face
+from tonguetrace.corpus.description import open_corpus
+from tonguetrace.face import stereo
+from tonguetrace.face.columns import as_measures
+from tonguetrace.io.video import read_pictures
+from tonguetrace.learning.evaluation import cross_validate
+from tonguetrace.learning.examples import recordings_of
+from tonguetrace.learning.method import Method
+from tonguetrace.learning.scores import correlation
+from training.speech import grid_words
+
+_TRACKER_NOISE = 0.5  # mm
+
+
+def other_speakers() -> list[Path]:
+    return sorted((DATA / "grid").glob("s*/*.mpg"))
+
+
+def held_out_clips() -> list[Path]:
+    return sorted((DATA / "grid/s1").glob("s*.mp4"))
+
+
+@cache
+def landmarks(path: Path) -> Tracks:
+    return measure_face(path, tracker="landmarks")
+
+
+def with_lip_sensors() -> None:
+    from benchmarks.accuracy import compare
+    from training.measured import SCORED_TEXTS, SPEAKERS, stem_takes
+
+    takes = stem_takes(DATA, SCORED_TEXTS)
+    for speaker in SPEAKERS:
+        for snr in (None, 5, -5, -15):
+            figures = {}
+            for use in ("sound", "both", *["face"] * (snr is None)):
+                rng, jitter = np.random.default_rng(0), np.random.default_rng(1)
+
+                def estimate(take, snr=snr, use=use, rng=rng, jitter=jitter):
+                    face = (
+                        as_measures(take.motion)
+                        .select(["mouth_height", "mouth_width"])
+                        .frames(slice(None, None, 10))
+                    )
+                    face = face.with_channels(
+                        {n: face[n] + jitter.normal(0, _TRACKER_NOISE, len(face)) for n in face}
+                    )
+                    samples = take.samples if snr is None else in_babble(take.samples, snr, rng)
+                    return invert(samples, sample_rate=16000, face=face, use=use).at(
+                        np.arange(len(take.movement)) / 50
+                    )
+
+                means, spreads, truth = compare([take for take in takes if take.speaker == speaker], estimate)
+                r, inside = correlation(means, truth), np.abs(means - truth) <= 1.645 * spreads
+                figures[use] = [r[:6].mean(), r[-1], inside[:, :6].mean(), inside[:, -1].mean()]
+            show(f"{speaker}, babble at {snr} dB: tongue r, lower lip r, and their shares in band", figures)
+
+
+def with_real_video() -> None:
+    from training.measured import less_mean
+
+    rng, rows = np.random.default_rng(0), {"clean": [], "sound": [], "both": []}
+    for path in other_speakers() * 5:
+        noisy = in_babble(samples := samples_of(path), 0, rng)
+        for name, sound, face in (
+            ("clean", samples, None),
+            ("sound", noisy, None),
+            ("both", noisy, landmarks(path)),
+        ):
+            rows[name].append(less_mean(invert(sound, sample_rate=16000, face=face).array(made.TONGUE_XZ)))
+    clean = np.vstack(rows.pop("clean"))
+    show(
+        "Babble at 0 dB, tongue r with the clean estimate",
+        {name: correlation(np.vstack(v), clean).mean() for name, v in rows.items()},
+    )
+    clips = other_speakers() + held_out_clips()
+    for case, shift, faces in (
+        ("own face", 0, clips),
+        ("own face 200 ms late", 0.2, clips),
+        ("another clip's face", 0, clips[7:] + clips[:7]),
+    ):
+        facts = [
+            invert(samples_of(c), sample_rate=16000, face=landmarks(f).shifted(shift)).provenance
+            for c, f in zip(clips, faces, strict=True)
+        ]
+        show(
+            case,
+            {
+                "dropped": np.mean([f["use"] == "sound" for f in facts]),
+                "lag within 60 ms": np.mean(
+                    [f["use"] == "both" and abs(f["face_lag"] - shift) < 0.06 for f in facts]
+                ),
+            },
+        )
+
+
+def closures() -> None:
+    for name, clips in (("held-out s1", held_out_clips()), ("other speakers", other_speakers())):
+        closed, opened = [], []
+        for path in clips:
+            face = landmarks(path)
+            for phone in assess(path, text=" ".join(grid_words(path))).phones:
+                heights = face["mouth_height"][
+                    (face.time > phone.start - 0.04) & (face.time < phone.end + 0.02)
+                ]
+                closed += [heights.min() < 1] * (phone.phone in ("B", "P", "M"))
+                opened += [heights.max() > 5] * (phone.phone in ("AA", "AE", "AY", "AW"))
+        show(
+            name,
+            {
+                f"of {len(closed)} /b p m/, under 1 mm": np.mean(closed),
+                f"of {len(opened)} open vowels, over 5 mm": np.mean(opened),
+            },
+        )
+
+
+def still_face_spread(clip: Path, folder: Path) -> tuple[float, float]:
+    """The SD of height and of width, in mm, while one frame moves, turns by 15° and grows by 1.3."""
+    image = np.pad(next(islice(read_pictures(clip), 35, None)).whole(), ((60, 60), (20, 20), (0, 0)), "edge")
+    swing = np.sin(np.linspace(0, 2 * np.pi, 50))
+    images = [
+        made.moved(image, (25 * s, -15 * s), 15 * s, scale)
+        for s, scale in zip(swing, np.linspace(1, 1.3, 50), strict=True)
+    ]
+    face = measure_face(made.video(folder / "still.mp4", images), tracker="landmarks")
+    return float(face["mouth_height"].std()), float(face["mouth_width"].std())
+
+
+def still_face() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        spreads = np.array([still_face_spread(clip, Path(folder)) for clip in other_speakers()])
+    show(
+        "A still face, SD of height and width",
+        {
+            "median": np.median(spreads, axis=0),
+            "worst": spreads.max(axis=0),
+            "clips within 0.5 mm": (spreads < 0.5).sum(axis=0),
+        },
+    )
+
+
+def template() -> None:
+    speakers: dict[str, list[np.ndarray]] = {}
+    for path in other_speakers() + held_out_clips()[:10]:
+        heights = [landmarks(path)["mouth_height"], measure_face(path, tracker="template")["mouth_height"]]
+        speakers.setdefault(path.parent.name, []).append(np.column_stack(heights))
+    show(
+        "template against landmarks, r",
+        {s: correlation(*np.hsplit(np.vstack(v), 2))[0] for s, v in speakers.items()},
+    )
+
+
+def stereo_rig() -> None:
+    folder = DATA / "stereo-chessboard"
+    pairs, errors = (
+        list(stereo.picture_pairs(sorted(folder.glob("left*")), sorted(folder.glob("right*")), None)),
+        [],
+    )
+    for index, pair in enumerate(pairs):
+        rig = stereo.calibrate(pairs[:index] + pairs[index + 1 :], (9, 6), 1.0)
+        points = rig.triangulate(*(stereo.chessboard_corners(picture, (9, 6)) for picture in pair)).reshape(
+            6, 9, 3
+        )
+        errors.append(
+            np.concatenate([np.linalg.norm(np.diff(points, axis=axis), axis=2).ravel() for axis in (0, 1)])
+            - 1
+        )
+    show(
+        "Squares of a pair left out, % off",
+        {
+            "worst pair's mean": 100 * np.abs(np.mean(errors, axis=1)).max(),
+            "RMS of single squares": 100 * np.sqrt(np.mean(np.square(errors))),
+        },
+    )
+    rng, views = np.random.default_rng(0), made.stereo_views
+    lips = rng.normal([0, 0, 500], 15, (2000, 3))
+    seen = [view + rng.normal(0, 0.1, view.shape) for view in views(lips)]
+    show(
+        "Simulated lip points with 0.1 px of noise, RMS mm",
+        np.sqrt(((made.STEREO_RIG.triangulate(*seen) - lips) ** 2).sum(axis=1).mean()),
+    )
+
+
+_MEDIAPIPE = """
+import sys, time, cv2, mediapipe as mp
+vision = mp.tasks.vision
+options = vision.FaceLandmarkerOptions(mp.tasks.BaseOptions(sys.argv[2]), vision.RunningMode.VIDEO)
+with vision.FaceLandmarker.create_from_options(options) as landmarker:
+    started, video, frames = time.perf_counter(), cv2.VideoCapture(sys.argv[1]), 0
+    while (frame := video.read())[0]:
+        image = mp.Image(mp.ImageFormat.SRGB, cv2.cvtColor(frame[1], cv2.COLOR_BGR2RGB))
+        assert landmarker.detect_for_video(image, 40 * (frames := frames + 1)).face_landmarks
+    print(frames / (time.perf_counter() - started))
+"""
+
+
+def speed() -> None:
+    """MEDIAPIPE_PYTHON names a Python that has the `mediapipe` package, which needs its own OpenCV."""
+    import subprocess
+
+    from tonguetrace.io.video import write_mp4
+
+    images = [picture.whole() for clip in held_out_clips()[:6] for picture in read_pictures(clip)]
+    sizes = {
+        "360×288": lambda image: image,
+        "1080p": lambda image: cv2.copyMakeBorder(
+            cv2.resize(image, (1350, 1080)), 0, 0, 285, 285, cv2.BORDER_REPLICATE
+        ),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, sized in sizes.items():
+            with open(path := Path(folder, "a.mp4"), "wb") as file:
+                write_mp4(file, ((index / 25, sized(image)) for index, image in enumerate(images)))
+            rates = {
+                "ours": len(images) / best_time(lambda path=path: measure_face(path, tracker="landmarks"))
+            }
+            if python := os.environ.get("MEDIAPIPE_PYTHON"):
+                command = [python, "-c", _MEDIAPIPE, path, os.environ["TONGUETRACE_FACE_MODEL"]]
+                rates["mediapipe"] = max(
+                    float(subprocess.run(command, capture_output=True, check=True).stdout) for _ in range(2)
+                )
+                rates["ratio"] = rates["ours"] / rates["mediapipe"]
+            show(f"Frames a second at {name}", rates)
+
+
+def _compare(folder: Path, description: str, methods: list[Method], folds: int) -> None:
+    (folder / "corpus.toml").write_text(description)
+    for method in cross_validate(recordings_of(open_corpus(folder)), methods, fold_count=folds)["methods"]:
+        show(method["name"], {key: method["tongue"][key] for key in ("r", "r_low", "r_high")})
+
+
+def appearance_on_grid() -> None:
+    """The target is the estimate from clean sound: a stand-in, since GRID has no sensors."""
+    with tempfile.TemporaryDirectory() as name:
+        for clip in sorted((DATA / "grid/s1").glob("*.mp4"))[::3]:
+            made.table(Path(name, f"{clip.stem}.csv"), invert(clip, use="sound").select(made.TONGUE_XZ))
+            Path(name, clip.name).symlink_to(clip)
+        sets = [
+            Method("quick", use="face", face_set=kind)
+            for kind in ("measures", "appearance", "measures+appearance")
+        ]
+        _compare(Path(name), "[files]\nmotion = '{take}.csv'\nvideo = '{take}.mp4'", sets, 4)
+
+
+def mouth_only_camera() -> None:
+    """TaL's tongue points are DeepLabCut's estimates from ultrasound, in pixels, here divided by 4."""
+    points = {"tongue_tip": "tongueBlade2", "tongue_body": "tongueDorsum2", "tongue_dorsum": "tongueBody2"}
+    with tempfile.TemporaryDirectory() as name:
+        for path in sorted((DATA / "tal").glob("*.tongue.csv")):
+            take = path.name.split(".")[0]
+            start = float(
+                path.with_name(f"{take}.param").read_text().split("TimeInSecsOfFirstFrame=")[1].split()[0]
+            )
+            parts, values = (
+                path.read_text().splitlines()[1].split(","),
+                np.loadtxt(path, delimiter=",", skiprows=3),
+            )
+            columns = np.hstack(
+                [
+                    values[:, [parts.index(part), parts.index(part) + 1]] * [0.25, -0.25]
+                    for part in points.values()
+                ]
+            )
+            made.table(
+                Path(name, f"{take}.csv"),
+                Tracks.from_array(start + np.arange(len(values)) / 60, columns, made.TONGUE_XZ),
+            )
+            for suffix in ("wav", "mp4"):
+                Path(name, f"{take}.{suffix}").symlink_to(path.with_name(f"{take}.{suffix}"))
+        description = "[files]\nmotion = '{take}.csv'\nsound = '{take}.wav'\nvideo = '{take}.mp4'\n"
+        description += "[video]\nmouth_box = [0, 0, 320, 240]"
+        _compare(Path(name), description, [Method("quick", use=use) for use in ("sound", "face", "both")], 3)
+
+
+if __name__ == "__main__":
+    use_local_face_model()
+    run_parts(
+        [
+            with_lip_sensors,
+            with_real_video,
+            closures,
+            still_face,
+            template,
+            stereo_rig,
+            speed,
+            appearance_on_grid,
+            mouth_only_camera,
+        ]
+    )
