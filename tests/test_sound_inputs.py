@@ -49,6 +49,17 @@ def test_sphere_named_wav(tmp_path, speech, clean):
     assert made.distance(invert(tmp_path / "SA1.WAV"), clean) < 0.02
 
 
+def test_a_title_in_an_old_encoding_does_not_matter(tmp_path, speech, clean):
+    whole = made.wav(tmp_path / "a.wav", speech).read_bytes()
+    title = (
+        b"LIST" + struct.pack("<I", 18) + b"INFOINAM" + struct.pack("<I", 6) + "caf\xe9s\0".encode("latin-1")
+    )
+    (tmp_path / "a.wav").write_bytes(
+        b"RIFF" + struct.pack("<I", len(whole) - 8 + len(title)) + whole[8:] + title
+    )
+    assert made.distance(invert(tmp_path / "a.wav"), clean) < 0.01
+
+
 def other_channel(kind, speech):
     time, rng = np.arange(len(speech)) / 16000, np.random.default_rng(0)
     if kind == "laryngograph":

@@ -64,9 +64,7 @@ def open_media(path: PathLike) -> InputContainer:
     require_file(path)
     try:
         # Absolute, and files only: neither a name nor a playlist may lead to the network.
-        return av.open(
-            str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace"
-        )
+        return av.open(str(path.absolute()), options={"protocol_whitelist": "file"})
     except av.InvalidDataError as error:
         raise TonguetraceError(f"{path}: is not sound or video, or is damaged") from error
     except av.FFmpegError as error:

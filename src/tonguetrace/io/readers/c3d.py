@@ -13,12 +13,12 @@ _BIG_ENDIAN = 86
 
 
 def read_c3d(path: Path, layout: Layout) -> RawMotion:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    # Unlike the standard library's, this pool does not run the user's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
 
     _check_header(path)
     # ezc3d is C++, and a damaged parameter block can crash it. Let that end only a helper.
-    with ProcessPoolExecutor(1, get_context("spawn")) as helper:
+    with ProcessPoolExecutor(1) as helper:
         return helper.submit(_read, str(path)).result()
 
 
