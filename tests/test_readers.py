@@ -3,6 +3,8 @@
 import base64
 import json
 import struct
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -194,6 +196,12 @@ def test_damage_gets_one_line_or_the_part_that_can_be_used(tmp_path, points, nam
     assert time.monotonic() - started < 120
 
 
+def test_c3d_is_read_from_a_plain_script(tmp_path, points):
+    c3d(tmp_path / "a.c3d", points)
+    (tmp_path / "script.py").write_text("import tonguetrace\nprint(len(tonguetrace.read_motion('a.c3d')))")
+    assert subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path).split() == [b"40"]
+
+
 def test_headers_that_claim_huge_arrays_are_refused(tmp_path, points):
     with open(tmp_path / "a.npy", "wb") as file:
         np.lib.format.write_array_header_1_0(
@@ -254,6 +262,15 @@ def test_a_spreadsheets_csv_reads_as_the_clean_one(tmp_path, points):
     )
     with pytest.raises(TonguetraceError, match=r"line \d+: '1.234,5'"):
         read_motion(tmp_path / "saved.csv")
+
+
+def test_a_missing_axis_is_refused_and_a_cut_off_row_is_left_out(tmp_path, points, caplog):
+    text = FORMATS["plain.csv"](tmp_path / "a.csv", points).read_text()
+    (tmp_path / "a.csv").write_text(text[:-16])
+    assert len(read_motion(tmp_path / "a.csv")) == 39 and "cut off" in caplog.text
+    (tmp_path / "a.csv").write_text("\n".join(line.rpartition(",")[0] for line in text.splitlines()))
+    with pytest.raises(TonguetraceError, match="UL has no z"):
+        read_motion(tmp_path / "a.csv")
 
 
 def test_sensors_are_found_by_name_and_place(tmp_path):

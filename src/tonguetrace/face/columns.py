@@ -22,6 +22,8 @@ def as_measures(tracks: Tracks) -> Tracks:
     """Face measures from a table of them, in any subset, or from lip and jaw sensors."""
     plain = {name.lower().replace(" ", "_"): values for name, values in tracks.channels.items()}
     channels = {name: plain[name] for name in (*DISTANCES, *SHARES) if name in plain}
+    if np.isnan(channels.get("confidence", np.zeros(1))).all():
+        del channels["confidence"]
     if not set(channels) & set(DISTANCES):
         channels = _from_markers(with_standard_names(tracks))
     if not channels:

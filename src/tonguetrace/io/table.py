@@ -4,15 +4,16 @@ import csv
 import json
 import re
 from array import array
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tonguetrace.errors import TonguetraceError
+from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.atomic import PathLike, replacing
 
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-", "--", "--undefined--"}
@@ -81,31 +82,17 @@ def _is_data(row: list[str]) -> bool:
 
 
 def _parse(path: Path, rows: Iterable[list[str]]) -> Table:
-    header: list[list[str]] = []
-    words: dict[int, tuple[int, str]] = {}
-    numbers, width, cut_line = array("d"), 0, 0
-    for line, row in enumerate(rows, 1):
-        if not "".join(row).strip() or (width and row[0].startswith("#")):
+    numbered = ((line, row) for line, row in enumerate(rows, 1) if "".join(row).strip())
+    header, first = _header(path, numbered)
+    width, words = max(len(first[1]), len(header[-1]) if header else 0), dict[int, tuple[int, str]]()
+    numbers, lengths = array("d"), deque[int](maxlen=3)
+    for line, row in chain([first], numbered):
+        if _is_comment(row) or (header and row[0].strip() and row[:2] == header[-1][:2]):
             continue
-        if not width:
-            # TRC's line of rates is numbers too, and belongs to the line above it.
-            belongs_above = bool(header) and header[-1][0] == "DataRate"
-            lone_time = bool(header) and len(row) == len(header[-1]) and _only_a_time(header[-1], row)
-            if belongs_above or not (_is_data(row) or lone_time):
-                header.append([cell.strip() for cell in row])
-                if len(header) > _HEADER_LINES:
-                    break
-                continue
-            width = max(len(row), len(header[-1]) if header else 0)
-            least = len(row) - next(i for i, cell in enumerate(reversed(row)) if cell.strip())
-        if header and [cell.strip() for cell in row] == header[-1]:
-            continue
-        if cut_line or "".join(row[width:]).strip():
-            raise TonguetraceError(
-                f"{path}: line {cut_line or line} has not the {width} cells of the other lines"
-            )
-        if len(row) < least and not header:
-            cut_line = line
+        # Under a header, trailing empty cells may be left off. Without one, a short row is a puzzle.
+        if "".join(row[width:]).strip() or (not header and lengths and lengths[-1] < width - 1):
+            raise TonguetraceError(f"{path}: near line {line}, the rows do not all have {width} cells")
+        lengths.append(len(row))
         row = [*row, *[""] * (width - len(row))][:width]
         try:
             numbers.extend([float(cell or "nan") for cell in row])
@@ -115,9 +102,30 @@ def _parse(path: Path, rows: Iterable[list[str]]) -> Table:
                 numbers.append(np.nan if value is None else value)
                 if value is None:
                     words.setdefault(column, (line, cell))
-    if not numbers:
-        raise TonguetraceError(f"{path}: holds no table of numbers")
-    return Table(path, header, np.frombuffer(numbers).reshape(-1, width), words)
+    values = np.frombuffer(numbers).reshape(-1, width)
+    if len(lengths) == 3 and lengths[2] < min(lengths[0], lengths[1], width - 1):
+        notices.warning(f"{path}: is cut off; using the rows that are whole")
+        values, words = values[:-1], {column: at for column, at in words.items() if at[0] != line}
+    return Table(path, header, values, words)
+
+
+def _header(
+    path: Path, numbered: Iterator[tuple[int, list[str]]]
+) -> tuple[list[list[str]], tuple[int, list[str]]]:
+    """The rows above the numbers, and the first row of numbers with its line."""
+    header: list[list[str]] = []
+    for line, row in islice(numbered, _HEADER_LINES):
+        # TRC's line of rates is numbers too, and belongs to the line above it.
+        belongs_above = header and header[-1][0] == "DataRate"
+        lone_time = header and len(row) == len(header[-1]) and _only_a_time(header[-1], row)
+        if not belongs_above and not _is_comment(row) and (_is_data(row) or lone_time):
+            return header, (line, row)
+        header.append([" ".join(cell.split()).removeprefix("# ") for cell in row if cell != "#"])
+    raise TonguetraceError(f"{path}: holds no table of numbers")
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0] == "#" or row[0].startswith("# ")
 
 
 def _only_a_time(header: list[str], row: list[str]) -> bool:

@@ -45,7 +45,7 @@ class RawMotion:
     orientations: np.ndarray | None = None  # frames × sensors × 4: quaternions, scalar first
 
 
-def group_by_sensor(names: Sequence[str]) -> tuple[list[str], np.ndarray]:
+def group_by_sensor(path: Path, names: Sequence[str]) -> tuple[list[str], np.ndarray]:
     """Sensors, and their columns (sensors × axes), from names like `TT_x`, `TT X` or `TTx_raw`."""
     sensors: dict[str, dict[str, int]] = {}
     for column, name in enumerate(names):
@@ -57,10 +57,10 @@ def group_by_sensor(names: Sequence[str]) -> tuple[list[str], np.ndarray]:
         for name, axes in sensors.items()
         if len(axes) >= 2 and not (re.search("_(o|ori|v|vel)$", name) and name.rpartition("_")[0] in sensors)
     }
-    shared = [axis for axis in "xyz" if all(axis in axes for axes in sensors.values())]
-    if len(shared) < 2:
-        return [], np.zeros((0, 3), int)
-    return list(sensors), np.array([[axes[a] for a in shared] for axes in sensors.values()], int)
+    used = sorted({axis for axes in sensors.values() for axis in axes})
+    if lacking := [f"{name} has no {a}" for name, axes in sensors.items() for a in used if a not in axes]:
+        raise TonguetraceError(f"{path}: sensors need the same axes, but {', '.join(lacking[:5])}")
+    return list(sensors), np.array([[axes[a] for a in used] for axes in sensors.values()], int)
 
 
 def split_columns(path: Path, values: np.ndarray, layout: Layout) -> np.ndarray:

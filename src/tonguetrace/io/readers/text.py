@@ -52,14 +52,14 @@ def time_column(table: Table) -> np.ndarray | None:
 
 
 def _named_columns(table: Table, layout: Layout) -> RawMotion:
-    sensors, columns = group_by_sensor(table.names)
+    sensors, columns = group_by_sensor(table.path, table.names)
     time = time_column(table)
     if not sensors:
         raise TonguetraceError(f"{table.path}: no columns are named like NAME_x, NAME_y, NAME_z")
     rate = None
-    if "Ch1_phi" in table.names:
+    if any(re.fullmatch(r"ch\d+.phi", name, re.I) for name in table.names):
         rate = carstens.AG500_RATE if len(sensors) == 12 else carstens.AG501_RATE
-        sensors = []
+        sensors = [name.lower() for name in sensors]
     cells = " ".join(row[columns[0, 0]] for row in table.header if len(row) > columns[0, 0])
     stated = re.search(r"(?:^|[\[( ])(mm|cm|m|um|µm)(?:[\])]|$)", cells)
     units = stated[1] if stated else "mm"

@@ -38,7 +38,7 @@ def read_est(path: Path, layout: Layout) -> RawMotion:
     if has_flag:
         values = np.where(rows[:, 1:2] == 0, np.nan, values)
     labels = [fields.get(f"Channel_{index}", "") for index in range(count)]
-    names, columns = group_by_sensor(labels)
+    names, columns = group_by_sensor(path, labels)
     if any(label.endswith("_px") for label in labels):  # mngu0
         return RawMotion(values[:, columns], names, time, units="cm", axes="left,back,up")
     if names and columns.shape[1] == 2:  # MOCHA
@@ -78,7 +78,7 @@ def ssff_tracks(path: Path) -> Tracks:
 
 def read_ssff(path: Path, layout: Layout) -> RawMotion:
     tracks = ssff_tracks(path)
-    names, columns = group_by_sensor(list(tracks))
+    names, columns = group_by_sensor(path, list(tracks))
     # Beside `TTx_raw`, tools write filtered copies and velocities under longer names.
     if names:
         return RawMotion(tracks.array()[:, columns], names, tracks.time)
