@@ -70,7 +70,13 @@ _INSTRUCTIONS: list[tuple[str, int, tuple[str, ...], str]] = [
     (
         "back_height",
         -1,
-        (*_RIDGE, *_HISSING),
+        ("L",),
+        "Touch the ridge behind your teeth with the tip, and relax the rest of the tongue.",
+    ),
+    (
+        "back_height",
+        -1,
+        ("T", "D", "N", *_HISSING),
         "Keep the back of the tongue down, and raise its tip to the ridge.",
     ),
     ("back_height", -1, _DENTAL, "Keep the tongue flat, with its tip between your teeth."),
@@ -93,7 +99,8 @@ _INSTRUCTIONS: list[tuple[str, int, tuple[str, ...], str]] = [
     ("opening", -1, _BILABIAL, "Close your lips fully."),
     ("opening", -1, _LABIODENTAL, "Raise your lower lip to touch your upper teeth."),
     ("opening", -1, _OPEN, "Open your mouth less."),
-    ("rounding", 1, (*_ROUNDED, *_HUSHING, "R"), "Round your lips and push them forward."),
+    ("rounding", 1, (*_ROUNDED, "R"), "Round your lips and push them forward."),
+    ("rounding", 1, _HUSHING, "Push your lips forward a little, and let the air rush over the tongue."),
     ("rounding", -1, _LABIODENTAL, "Do not round your lips: touch your upper teeth to your lower lip."),
     (
         "rounding",

@@ -18,7 +18,7 @@ from tonguetrace.inversion.windows import Frames
 from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.labels import Interval, Tiers, write_textgrid
 from tonguetrace.io.sound import SoundInput, SoundSource, open_sound
-from tonguetrace.phones import IPA, MANNERS, PHONES
+from tonguetrace.phones import IPA, MANNERS, PHONES, VOWELS
 from tonguetrace.tracks import Tracks
 
 MAX_SECONDS = 180
@@ -28,6 +28,7 @@ CAUTION = (
 )
 _LEAST_SPEECH = 4  # frames
 _WEAK_LIKENESS, _UNLIKE_THE_TEACHER = 0.45, 0.4
+_CLOSED = {*MANNERS["stop"], *MANNERS["fricative"], *MANNERS["nasal"]}
 _STOPS = [PHONES.index(phone) for phone in MANNERS["stop"]]
 
 
@@ -51,7 +52,7 @@ class Phone:
     @property
     def remark(self) -> str:
         """What to tell the learner of a weak phone."""
-        heard = {None: "was unclear.", "SIL": "was not heard."}.get(
+        heard = {None: "was unclear.", "SIL": "was left out, or too short to hear."}.get(
             self.heard
         ) or f"sounded like /{IPA[self.heard or '']}/."
         return " ".join(filter(None, [f"/{IPA[self.phone]}/ in “{self.word}” {heard}", self.advice]))
@@ -157,7 +158,9 @@ def _describe(
     if weak:
         shares = scoring.heard_shares(heard, segment)
         if (likeliest := int(shares.argmax())) != segment.phone:
-            instead = PHONES[likeliest]
+            # A consonant where a vowel should be, or the reverse, is a neighbour filling its place.
+            kinds = {phone, PHONES[likeliest]}
+            instead = "SIL" if kinds & set(VOWELS) and kinds & _CLOSED else PHONES[likeliest]
         # There is no tongue to correct in a sound that was left out.
         if instead != "SIL":
             spread = heard["spread"][segment.start : segment.stop].mean(axis=0)
