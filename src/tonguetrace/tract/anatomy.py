@@ -15,7 +15,7 @@ SPREAD = np.array([2.8, 4.1, 4.7, 5.4, 5.0])
 REST_WIDTH, NARROWEST, WIDEST = 42.0, 32.0, 54.0
 
 REST = {
-    "tongue_tip": (-15.5, 0.4),
+    "tongue_tip": (-15.5, 1.5),
     "tongue_body": (-33.0, 7.5),
     "tongue_dorsum": (-50.0, 8.0),
     "jaw": (-3.0, -14.0),
@@ -23,7 +23,7 @@ REST = {
     "lower_lip": (10.5, -16.0),
 }
 # The height between the two lip points at which the lips meet.
-CLOSED_LIPS = 19.0
+CLOSED_LIPS = 16.0
 
 # Parameters × four pellets from tip to dorsum × (x, z).
 _PELLETS = np.array(
@@ -53,11 +53,11 @@ def _control_points() -> tuple[np.ndarray, np.ndarray]:
         ((-61.0, 2.0), 0.8 * dorsum + 0.2 * root),
         (REST["tongue_dorsum"], dorsum),
         ((-39.5, 8.8), 0.85 * body + 0.15 * dorsum),
-        ((-26.5, 5.3), 0.95 * blade + 0.05 * body),
+        ((-26.5, 5.8), 0.95 * blade + 0.05 * body),
         (REST["tongue_tip"], tip),
-        ((-9.3, -2.6), 0.25 * tip + 0.75 * apex),
-        ((-7.2, -5.8), apex),
-        ((-9.8, -9.2), 0.25 * tip + 0.75 * apex),
+        ((-9.3, -1.5), 0.25 * tip + 0.75 * apex),
+        ((-7.2, -4.8), apex),
+        ((-9.8, -8.4), 0.25 * tip + 0.75 * apex),
         ((-16.0, -13.0), 0.9 * tip + 0.1 * jaw),
         ((-20.0, -19.0), tip * [0.7, 0.62] + 0.38 * jaw),
         ((-19.0, -28.0), tip * [0.3, 0.25] + 0.75 * jaw),

@@ -35,7 +35,8 @@ COLOURS = {
     "line": "#6d5248",
     "second": "#1668b8",
 }
-_LIP_LINE = -1.5  # where the lips meet, at rest
+_LIP_LINE = -1.5  # where the lips meet
+_UPPER_LIP_RAISED = 2.0  # over that line, at rest
 _STEPS = 4
 
 
@@ -86,8 +87,8 @@ def side_shapes(tract: Tract) -> tuple[list[Shape], list[Shape]]:
         (6.0, -0.2, upper), (3.6, 4.0, {"upper": 0.7}),
     ]
     lower_lip = [
-        (13.6, -11.0, {"lower": 0.85}), (15.8, -6.6, lower), (14.0, -2.7, lower), (9.0, _LIP_LINE, lower),
-        (3.6, -2.6, lower), (1.0, -8.0, {"lower": 0.7, "jaw": 0.3}),
+        (13.6, -11.0, {"lower": 0.85}), (15.8, -6.6, lower), (14.0, -2.7, lower), (8.0, _LIP_LINE, lower),
+        (2.6, -2.0, lower), (0.8, -8.0, {"lower": 0.7, "jaw": 0.3}),
     ]
     skull = [
         (back - 1, floor - 2), (back - 1, 6), *wall, (back + 2, -70), (back + 2, -95), (-150, -95),
@@ -112,7 +113,7 @@ def side_shapes(tract: Tract) -> tuple[list[Shape], list[Shape]]:
         (edge_x - 8, edge_z + 5, {"velum": (0, -1.5)}), (edge_x + 4, edge_z + 5),
     ]
     lower_jaw = [
-        *lower_lip, (-0.5, -15, jaw), (-7, -13, jaw), (-16, -16, jaw), (-32, -20, {"jaw": 0.6}), (-58, -42),
+        *lower_lip, (-0.5, -17, jaw), (-7, -13, jaw), (-16, -16, jaw), (-32, -20, {"jaw": 0.6}), (-58, -42),
         (-63, -51), (-62, -62), (-62, -95), (-40, -95), (-38, -68), (-28, -59, {"jaw": 0.5}), (-6, -56, jaw),
         (7, -50, jaw), (11.5, -38, jaw), (9.5, -25, {"jaw": 0.8, "lower": 0.2}),
         (10, -16, {"jaw": 0.4, "lower": 0.6}),
@@ -181,7 +182,7 @@ def poses(tracks: Tracks, tract: Tract) -> tuple[np.ndarray, np.ndarray]:
     upper, lower = (np.nan_to_num(tract.movement(tracks, lip)) for lip in ("upper_lip", "lower_lip"))
     aperture = np.nan_to_num(tracks.channels.get("lip_aperture", (4 - jaw[:, 1]).clip(0)), nan=4)
     # A sensor sits outside its lip. The edges that are drawn part by the aperture, and no further.
-    upper[:, 1] = 0.5 * upper[:, 1] + 0.15 * aperture + 0.5
+    upper[:, 1] = upper[:, 1] + _UPPER_LIP_RAISED
     lower[:, 1] = upper[:, 1] - aperture
     rounding = ((upper[:, 0] + lower[:, 0]) / 2 * 1.6).clip(-0.8, 3.4)
     flags = [np.nan_to_num(tracks.channels.get(name, 0 * tracks.time)) for name in ("velum", "voicing")]
