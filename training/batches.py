@@ -8,6 +8,7 @@ import torch
 from scipy import fft
 
 from tonguetrace.acoustics.log_mel import log_mel
+from tonguetrace.learning.network import fast_products
 from training.augment import Augmenter
 from training.labels import HOP, Speaker
 
@@ -70,7 +71,8 @@ def optimise(
     everything = [parameter for parameters, _ in groups for parameter in parameters]
     recent = []
     for step in range(steps):
-        loss = loss_of_step(step)
+        with fast_products():
+            loss = loss_of_step(step)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(everything, 2.0, foreach=True)

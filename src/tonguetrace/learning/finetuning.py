@@ -17,7 +17,7 @@ from tonguetrace.inversion.model_file import load_model
 from tonguetrace.io.atomic import replacing
 from tonguetrace.io.guard import reading
 from tonguetrace.learning.export import load_weights, to_graph
-from tonguetrace.learning.network import HIDDEN, WIDTH, Dense, Encoder, Head, fit_loss
+from tonguetrace.learning.network import HIDDEN, WIDTH, Dense, Encoder, Head, fast_products, fit_loss
 from tonguetrace.tracks import Progress
 
 EPOCHS = 40
@@ -112,7 +112,8 @@ def fine_tune(
             ):
                 group["lr"] = rate * float(np.clip((step + 1 - start) / 30, 0, 1)) * min(1, 1.5 * (1 - done))
             spectra, face, target, flags = (part.to(device) for part in _batch(whole, use, rng))
-            mean, log_spread, logits = network.standardised(spectra, face)
+            with fast_products():
+                mean, log_spread, logits = network.standardised(spectra, face)
             loss = fit_loss(mean, log_spread, target / network.size)
             loss = loss + 0.3 * functional.binary_cross_entropy_with_logits(logits, flags)
             optimiser.zero_grad()

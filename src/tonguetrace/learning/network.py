@@ -136,6 +136,12 @@ class CausalEncoder(nn.Module):
         return values + self.narrow(functional.gelu(self.widen(values + 0.3 * heard))), state
 
 
+def fast_products() -> torch.autocast:
+    """For training: matrix products in bfloat16, on processors that do those four times as fast."""
+    abilities = torch.cpu.get_capabilities()
+    return torch.autocast("cpu", enabled=bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16")))
+
+
 def fit_loss(mean: Tensor, log_spread: Tensor, target: Tensor, weight: Tensor | float = 1) -> Tensor:
     """Squared error for the mean, and likelihood for the spread alone. NaN targets are skipped."""
     known = target.isfinite() * weight
