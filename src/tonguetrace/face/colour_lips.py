@@ -15,6 +15,7 @@ _LIP_ROWS = slice(14, 46)  # where the lips of a closed mouth can meet
 _UP, _DOWN = np.arange(-7, 4), np.arange(-4, 26)  # how far each lip can move, in rows
 _ABOVE, _BELOW = 12, 17  # rows of each half that are matched
 _CLOSED_SHARE = 0.08
+_GAP_PER_EVIDENCE = 3.0  # the most rows of gap that one row of pixels unlike lip can stand for
 _PROTRUSION_PER_NARROWING = 0.3
 
 
@@ -48,6 +49,13 @@ def measure(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         up, drop = np.hstack([_slide(down[i : i + 500], model, seam) for i in range(0, len(down), 500)])
         opening = drop - up
     height = (opening - np.quantile(opening, _CLOSED_SHARE)).clip(0) * STEP
+    inside, tooth = inside_and_teeth(colours, colours[closed, seam + 2 : seam + 7].mean(axis=(0, 1)))
+    # Pouting parts the halves too, but then what lies between them is lip.
+    rows = np.arange(SIZE[1]) - seam
+    unlike_lip = (inside * ((rows >= up[:, None] - 1) & (rows <= drop[:, None] + 1))).sum(axis=1)
+    height = np.minimum(
+        height, _GAP_PER_EVIDENCE * (unlike_lip - np.median(unlike_lip[closed])).clip(0) * STEP
+    )
 
     across = values[:, 3 * SIZE[1] :]
     low, high = np.percentile(across[closed].mean(axis=0), [10, 75])
@@ -58,7 +66,6 @@ def measure(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     jaw = _chin_drop(down, model, seam)
     distances = np.column_stack([height, width, jaw - np.percentile(jaw, 2), protrusion, protrusion])
 
-    tooth = inside_and_teeth(colours, colours[closed, seam + 2 : seam + 7].mean(axis=(0, 1)))[1]
     top, bottom = seam + up, seam + up + height / STEP
     teeth = [teeth_showing(row[round(a) : round(b)]) for row, a, b in zip(tooth, top, bottom, strict=True)]
     x = np.column_stack([middle - width / 2 / STEP, middle + width / 2 / STEP, middle, middle])
