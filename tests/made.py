@@ -150,8 +150,8 @@ def video(path, images, samples=None, *, times=None, sound_starts=0.0, rotation=
     times = np.arange(len(images)) / 25 if times is None else times
     with av.open(str(path), "w") as output:
         picture = output.add_stream("libx264", 25, {"crf": "14", "preset": "ultrafast"})
-        picture.height, picture.width = images[0].shape[:2]
-        picture.codec_context.time_base = Fraction(1, 1000)
+        picture.cctx.height, picture.cctx.width = images[0].shape[:2]
+        picture.cctx.time_base = Fraction(1, 1000)
         if rotation:
             picture.set_display_rotation(rotation)
         if samples is not None:

@@ -161,9 +161,9 @@ class SoundFile(SoundSource):
             if not container.streams.audio:
                 raise NoSoundError(f"{path}: has no sound track")
             stream = container.streams.audio[0]
-            if stream.codec_context is None:
+            if stream.cctx is None:
                 raise TonguetraceError(f"{path}: its sound is in a codec that cannot be read")
-            self.sample_rate, self.channel_count = stream.rate, stream.layout.nb_channels
+            self.sample_rate, self.channel_count = stream.cctx.rate, stream.cctx.layout.nb_channels
             self.duration = container.duration / av.time_base if container.duration else None
         self._choose_channel(channel)
 

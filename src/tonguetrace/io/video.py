@@ -91,12 +91,15 @@ def video_duration(path: PathLike) -> float | None:
 def read_pictures(path: PathLike) -> Iterator[Picture]:
     """Each frame that can be decoded, at the time that its timestamp gives."""
     with open_media(path) as container:
-        if not pictures(container) or pictures(container)[0].codec_context is None:
+        if not pictures(container) or pictures(container)[0].cctx is None:
             raise TonguetraceError(f"{path}: has no picture that can be read")
         stream, start = pictures(container)[0], start_time(container)
-        if stream.width * stream.height > MAX_PIXELS or (container.duration or 0) > MAX_HOURS * 3600e6:
+        if (
+            stream.cctx.width * stream.cctx.height > MAX_PIXELS
+            or (container.duration or 0) > MAX_HOURS * 3600e6
+        ):
             raise TonguetraceError(f"{path}: is past the limits of 8K and {MAX_HOURS} hours of video")
-        stream.thread_type = "AUTO"
+        stream.cctx.thread_type = "AUTO"
         aspect, step = float(stream.sample_aspect_ratio or 1), 1 / float(stream.guessed_rate or 25)
         last, damaged = -np.inf, False
         try:
@@ -129,12 +132,12 @@ def write_mp4(
     tick = Fraction(1, 1000)
     with av.open(file, "w", format="mp4") as container:
         video = container.add_stream("libx264", 25, {"crf": str(quality), "preset": "veryfast", "g": "25"})
-        video.pix_fmt, video.codec_context.time_base = "yuv420p", tick
+        video.cctx.pix_fmt, video.cctx.time_base = "yuv420p", tick
         audio = container.add_stream("aac", 48000, layout="mono") if sound else None
         last = -1
         for time, image in images:
             if last < 0:
-                video.height, video.width = image.shape[:2]
+                video.cctx.height, video.cctx.width = image.shape[:2]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="rgb24")
             last = max(round(time / tick), last + 1)
             frame.pts, frame.time_base = last, tick
