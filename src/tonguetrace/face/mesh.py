@@ -11,6 +11,7 @@ from tonguetrace.io.video import Picture
 _DETECTOR_SIDE, _MESH_SIDE = 128, 256
 _MARGIN = 1.5  # the mesh was trained on squares this much larger than the face
 _OUTER_EYES = [33, 263]
+_LEAST_CONTRAST = 0.05  # a real face has about 0.2
 _ANCHORS = np.vstack(
     [
         np.repeat((np.mgrid[:cells, :cells][::-1].reshape(2, -1).T + 0.5) / cells, count, axis=0)
@@ -52,6 +53,12 @@ class Mesh(NamedTuple):
         return Region(x, y, _MARGIN * (high - low).max(), angle)
 
 
+def _is_a_ghost(image: np.ndarray) -> bool:
+    """In a damaged video's grey frames the mesh finds a face, but one with no eyes to be seen."""
+    eyes = image[80:128:3, 80:176:3, 1]
+    return bool(eyes.std() < _LEAST_CONTRAST * eyes.mean())
+
+
 class FaceMesh:
     def __init__(self, model: Path) -> None:
         self._detector, self._mesh = networks(model)
@@ -72,14 +79,17 @@ class FaceMesh:
         for _, region in sorted(found, reverse=True):
             if all(region.distance(other) > 0.4 for other in faces):
                 faces.append(region)
-        return faces
+        return [
+            f for f in faces if not _is_a_ghost(picture.sample(f.transform(_MESH_SIDE), (_MESH_SIDE,) * 2))
+        ]
 
     def locate(self, picture: Picture, region: Region) -> Mesh | None:
         """The landmarks of the face near `region`, or None if there is none. Nothing is smoothed."""
         for _ in range(3):
             transform = region.transform(_MESH_SIDE)
-            points, logit, _ = self._mesh(picture.sample(transform, (_MESH_SIDE,) * 2), 1 / 255, 0)
-            if logit.item() < 0:
+            image = picture.sample(transform, (_MESH_SIDE,) * 2)
+            points, logit, _ = self._mesh(image, 1 / 255, 0)
+            if logit.item() < 0 or _is_a_ghost(image):
                 return None
             points = points.reshape(-1, 3).astype(float)
             flat = (points[:, :2] - 0.5) @ transform[:, :2].T + transform[:, 2]

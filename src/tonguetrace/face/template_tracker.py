@@ -27,7 +27,8 @@ _DIFFUSION = np.array([2.0, 2.0, 0.008, 0.008, 0.014])
 _ANNEALING = (1.0, 0.5, 0.25, 0.12)
 _GRID = np.mgrid[:UPPER_ROWS, : SIZE[0]][::-1].reshape(2, -1) * STEP + CORNER[:, None]
 _VIEW_SIDE, _VIEW_STEP = 112, 1.75
-_LEAST_LIKENESS, _LOST = 0.5, 0.55
+_WORTH_A_LOOK, _IS_A_FACE, _LOST = 0.42, 0.58, 0.55  # correlations with the template
+_MOST_TRIED = 5
 
 
 class Following(NamedTuple):
@@ -76,16 +77,19 @@ class TemplateTracker:
             )
             likeness = cv2.matchTemplate(contrast(small, STEP), _generic()[0], cv2.TM_CCOEFF_NORMED)
             cover = cv2.boxFilter(small_skin, -1, SIZE, anchor=(0, 0))[: len(likeness), : likeness.shape[1]]
-            _, best, _, place = cv2.minMaxLoc(likeness * np.minimum(1, 0.5 + 0.7 * cover))
+            likeness *= np.minimum(1, 0.5 + 0.7 * cover)
             pixels_a_mm = picture.size[0] / image.shape[1] / zoom / STEP
-            x, y = ((np.array(place) + 0.5) * STEP - CORNER) * pixels_a_mm
-            found.append((best, Region(x, y, _REGION_SIDE * pixels_a_mm, 0.0)))
+            peaks = (likeness > _WORTH_A_LOOK) & (likeness == cv2.dilate(likeness, np.ones((15, 15))))
+            for row, column in np.argwhere(peaks):
+                x, y = ((np.array([column, row]) + 0.5) * STEP - CORNER) * pixels_a_mm
+                found.append((likeness[row, column], Region(x, y, _REGION_SIDE * pixels_a_mm, 0.0)))
         regions: list[Region] = []
         for likeness, region in sorted(found, reverse=True):
-            is_face = likeness > max(_LEAST_LIKENESS, 0.8 * max(found)[0])
-            if is_face and all(region.distance(other) > 0.4 for other in regions):
+            if likeness > 0.8 * max(found)[0] and all(region.distance(other) > 0.4 for other in regions):
                 regions.append(region)
-        return regions
+        # Only once the pose is fitted does a face stand well apart from a mouth or a pattern.
+        mean = _standardised(_generic()[0][:UPPER_ROWS].ravel())
+        return [r for r in regions[:_MOST_TRIED] if (_start(picture, r).template * mean).mean() > _IS_A_FACE]
 
     def follow(self, picture: Picture, region: Region, state: Any) -> Sighting | None:
         if state is None:
