@@ -8,10 +8,14 @@ import numpy as np
 
 from tonguetrace.coaching.dictionary import Word
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.phones import PHONES
+from tonguetrace.phones import MANNERS, PHONES
 
 # No frame costs more than this, or a wrong sound would be squeezed out instead of found.
 _WORST_FRAME = -6.0
+# A wrong sound belongs to the phone of its own manner, and not to that phone's neighbour.
+_CONFUSIONS = np.eye(len(PHONES)) + 0.01 * sum(
+    np.outer(*[np.isin(PHONES, members)] * 2) for members in MANNERS.values()
+)
 _ONE_FRAME_COST = 2.5
 _PAUSE_COST, _PAUSE_IN_WORD_COST = 1.0, 7.0
 _CHANGE_COST = 4.0
@@ -54,7 +58,8 @@ def align(log_posteriors: np.ndarray, words: Sequence[Word]) -> list[Segment]:
             ends += sources
         exits = or_pause(ends, _PAUSE_COST)
 
-    path = _best_path(np.logaddexp(log_posteriors, _WORST_FRAME), np.array(phones), entries, exits)
+    scores = np.logaddexp(np.log(np.exp(log_posteriors) @ _CONFUSIONS + 1e-12), _WORST_FRAME)
+    path = _best_path(scores, np.array(phones), entries, exits)
     edges = [0, *(i for i in range(1, len(path)) if tokens[path[i]] != tokens[path[i - 1]]), len(path)]
     return [
         Segment(phones[path[a]], token[0], a, b) for a, b in pairwise(edges) if (token := tokens[path[a]])
