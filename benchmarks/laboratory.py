@@ -45,6 +45,7 @@ def known_speaker(options: str, uses: tuple[str, ...]) -> None:
 
 def network() -> None:
     known_speaker("", ("sound", "both", "face"))
+    known_speaker("--face-set markers", ("sound", "both"))
 
 
 def regressions() -> None:

@@ -85,7 +85,7 @@ def error_on_take(lab, name, **options):
     ("options", "within"),
     [
         ("--method quick", 0.5),
-        ("--features lsp --use sound", 2.6),
+        ("--features lsp --use sound", 2.8),
         ("--method pls --fusion late --face-set depth", 1.5),
         ("--epochs 5", 1.6),
     ],

@@ -20,8 +20,8 @@ from tonguetrace.learning.export import load_weights, to_graph
 from tonguetrace.learning.network import HIDDEN, WIDTH, Dense, Encoder, Head, fast_products, fit_loss
 from tonguetrace.tracks import Progress
 
-EPOCHS = 40
-_PATIENCE = 10
+EPOCHS = 50
+_PATIENCE = 15
 _CROP, _BATCH = 150, 4  # frames, and crops to a step
 _LONGEST = 400  # frames that are scored at once
 _FEWEST_STEPS, _MOST_STEPS = 12, 400  # to an epoch
@@ -90,7 +90,7 @@ def fine_tune(
     network.to(device)
     # The running mean of the weights is steadier than any one step's, and is what is kept.
     average = torch.optim.swa_utils.AveragedModel(
-        network, multi_avg_fn=torch.optim.swa_utils.get_ema_multi_avg_fn(0.97)
+        network, multi_avg_fn=torch.optim.swa_utils.get_ema_multi_avg_fn(1 - 1 / min(80, 2 * epochs))
     )
     fresh = [p for name, p in network.named_parameters() if not name.startswith("encoder.")]
     optimiser = torch.optim.AdamW(
@@ -148,6 +148,9 @@ def _batch(whole: Lesson, use: str, rng: np.random.Generator) -> list[Tensor]:
         spectra += np.interp(np.arange(BANDS), np.linspace(0, BANDS, 5), rng.normal(0, 0.03, 5)).astype("f4")
         low = rng.integers(BANDS)
         spectra[:, low : low + rng.integers(10)] = spectra.mean()
+        # Short holes make it learn from context, and not each frame by heart.
+        for hole in rng.integers(len(spectra), size=frames // 25):
+            spectra[hole : hole + rng.integers(2, 12)] = spectra.mean(axis=0)
         nearest = np.round((start + position[::2]) / 2).astype(int).clip(max=len(whole.target) - 1)
         face, flags, luck = whole.face[nearest], whole.flags[nearest], rng.random()
         heard = use == "sound" or (use == "both" and luck > 0.1)
