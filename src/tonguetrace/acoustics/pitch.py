@@ -7,8 +7,8 @@ from tonguetrace.acoustics.framing import neighbours
 
 LOWEST, HIGHEST = 60.0, 700.0
 _CANDIDATES = 4
-_VOICING_THRESHOLD = 0.47
-_OCTAVE_PREFERENCE = 0.035
+_VOICING_THRESHOLD, _AT_ITS_EDGE = 0.43, 0.27
+_OCTAVE_PREFERENCE = 0.025
 _DEPARTURE_COST = 0.25
 
 
@@ -21,7 +21,9 @@ def pitch_candidates(
     longest = min(int(rate / LOWEST), len(window) * 2 // 9) + 2
     hertz = np.linspace(0, rate / 2, size, dtype=np.float32)
     emphasis = (hertz > 40) / (1 + (hertz / 1500) ** 2)
-    correlation = fft.irfft(power[:, :size] * emphasis)[:, :longest]
+    # Flattened, so that a harmonic which sits on F1 does not pass for the fundamental.
+    magnitude = np.sqrt(power[:, :size])
+    correlation = fft.irfft(magnitude * np.sqrt(magnitude) * emphasis)[:, :longest]
     own = np.correlate(window[::2], window[::2], "full")[(len(window) - 1) // 2 :][:longest]
     correlation = correlation / (correlation[:, :1] + 1e-30) * (own[0] / own)
 
@@ -51,6 +53,8 @@ def choose_pitch(frequency: np.ndarray, strength: np.ndarray, rms: np.ndarray) -
         choice = merit.argmax(axis=1)
     voiced = audible & (merit[rows, choice] > _VOICING_THRESHOLD)
     voiced &= neighbours(voiced, 2).sum(axis=0) >= 3
+    # Where the voice starts or stops, it fills only part of the window.
+    voiced |= neighbours(voiced, 1).any(axis=0) & audible & (merit[rows, choice] > _AT_ITS_EDGE)
     return np.where(voiced, frequency[rows, choice], np.nan)
 
 
