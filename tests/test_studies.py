@@ -9,6 +9,7 @@ import pywt
 from sklearn.cross_decomposition import CCA
 
 from benchmarks.studies import simulated_pairs, simulated_tokens
+from tests import made
 from tonguetrace import Tracks
 from tonguetrace.studies import bands, curves, information, tokens, wavelets
 
@@ -92,12 +93,19 @@ def test_tokens_run_between_lip_closures():
     assert len(spans) >= 2
 
 
+def test_a_study_between_closures_names_its_tokens_by_their_longest_word(tmp_path, run, speech):
+    corpus = made.corpus(tmp_path, np.tile(speech, 2), takes=5)
+    options = "--cut closures --tier words --points 20 5 --permutations 99"
+    run("study", "curves", corpus, *options.split(), "-o", tmp_path)
+    rows = json.loads((tmp_path / "curves.json").read_text())["correlations"]
+    assert {(row["label"], row["cases"]) for row in rows} == {("cats", 10)}
+
+
 @pytest.mark.parametrize(
     ("study", "options", "table", "figures"),
     [
         ("bands", "--method pls", "scores", 5),
         ("curves", "--labels IY AE --spline --permutations 99", "correlations", 4),
-        ("curves", "--cut closures --tier words --points 20 5 --permutations 99", "correlations", 4),
     ],
 )
 def test_each_study_writes_tables_json_figures_and_a_page(

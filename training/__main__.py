@@ -43,13 +43,12 @@ def main(data: Path, cache: Path) -> None:
     if not (cache / "head.pt").exists():
         train_head(load_listener(cache), speakers, data, cache / "head.pt")
     teacher = load_teacher(cache)
-    if not (cache / "stream.pt").exists():
-        train_stream(teacher, speakers, data, cache / "stream.pt")
-
     both, *singles = summary_figures(
         teacher, speakers, data, [SPEAKERS, *([speaker] for speaker in SPEAKERS)]
     )
     plain = assemble(teacher, both, cache, {})
+    if not (cache / "stream.pt").exists():
+        train_stream(teacher, speakers, data, cache / "stream.pt")
     if not (cache / "arrays.npz").exists():
         clips = [utterance for utterance in utterances if utterance.corpus == "grid"]
         np.savez(

@@ -84,13 +84,13 @@ def assemble(
     arrays: dict[str, np.ndarray],
     name: str = "default",
 ) -> Model:
-    teacher.read_out = ReadOut({key: torch.from_numpy(value) for key, value in found.items()})
+    teacher.read_out = ReadOut(found)
     graphs = {"speech": to_graph(teacher, {"spectra": torch.zeros(1, 100, BANDS)}, SPEECH_OUTPUTS)}
-    if (cache / "stream.pt").exists():
+    if name == "default" and (cache / "stream.pt").exists():
         student = StreamGraph()
         student.load_state_dict(torch.load(cache / "stream.pt", weights_only=True))
         student.read_out = teacher.read_out
-        inputs = {"spectra": torch.zeros(1, 7, BANDS), "state": torch.zeros(2, 1, RECURRENT)}
+        inputs = {"spectra": torch.zeros(1, 7, BANDS), "state": torch.zeros(4, 1, RECURRENT)}
         graphs["stream"] = to_graph(student, inputs, STREAM_OUTPUTS)
     rest = [value for point in POINTS for value in anatomy.REST[point]]
     card = {

@@ -50,8 +50,7 @@ class Augmenter:
         rng = self.rng
         sound = fft.irfft(fft.rfft(samples.astype(np.float32) / 32768), length)
         if rng.random() < 0.3:
-            room, size = self._room(), fft.next_fast_len(length + SAMPLE_RATE, real=True)
-            sound = fft.irfft(fft.rfft(sound, size) * fft.rfft(room, size), size)[:length]
+            sound = self.in_a_room(sound)
         if rng.random() < 0.22:
             talkers = babble(self.voices, length, rng, rng.integers(3, 9))
             sound = add_noise(sound, talkers, rng.uniform(-3, 22))
@@ -62,6 +61,10 @@ class Augmenter:
             limit = np.abs(sound).max() * rng.uniform(0.08, 0.6)
             sound = sound.clip(-limit, limit)
         return sound
+
+    def in_a_room(self, sound: np.ndarray) -> np.ndarray:
+        size = fft.next_fast_len(len(sound) + SAMPLE_RATE, real=True)
+        return fft.irfft(fft.rfft(sound, size) * fft.rfft(self._room(), size), size)[: len(sound)]
 
     def no_speech(self, length: int) -> np.ndarray:
         """Noise, a tone, clicks or digital silence."""

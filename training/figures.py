@@ -14,6 +14,7 @@ from scipy.optimize import minimize
 from tonguetrace.phones import PHONES
 from training.augment import Augmenter, add_noise, babble
 from training.encoder import PATH_UNIT
+from training.graphs import PATH_SETS
 from training.head import PATHS
 from training.measured import Measured, less_mean
 from training.targets import CHANNELS
@@ -25,8 +26,11 @@ TONGUE, JAW, LIPS = [0, 1, 2, 3, 4, 5], [6, 7], [8, 9, 10, 11]
 _FORMANTS = list(range(len(CHANNELS), PATHS))
 # The table's share of each channel. The sensors speak Mandarin, and their tip sits further back
 # than English corpora have it, so the table keeps most say in the tip's height and in the lips.
-TABLE_SHARE = np.array([0.35, 0.65, 0.35, 0.35, 0.35, 0.35, 1, 1, 0.6, 0.7, 0.7, 0.8])
-_SHRINKAGE, _PHONE_SCALE = 300.0, 6.0
+TABLE_SHARE = np.array([0.3, 0.6, 0.25, 0.25, 0.25, 0.3, 1, 1, 0.6, 0.7, 0.6, 0.7])
+_TIP_HEIGHT_GAIN = 1.15  # for the same reason
+# Within the table's share, the head's part. Closures at the tip and the lips need its sharp paths.
+_HEAD_SHARE = np.array([0.5, 1, 0.5, 0.5, 0.5, 0.5, 1, 1, 1, 1, 1, 1])
+_SHRINKAGE, _PHONE_SCALE = 300.0, 10.0
 # stem-e2va has no jaw sensor. In the X-Ray Microbeam postures the jaw ranges this share of the lower lip.
 _JAW_PER_LOWER_LIP = np.array([0.35, 0.65])
 
@@ -59,15 +63,15 @@ def movement_figures(clean: Heard, open_basis: np.ndarray) -> dict[str, np.ndarr
     usual_size = np.exp(np.log(list(sizes.values())).mean(axis=0))
     movement *= usual_size / np.array([sizes[speaker] for speaker in speakers])
 
-    table = PATH_UNIT * np.eye(basis.shape[1], len(CHANNELS))
+    heads, encoders = (PATH_UNIT * np.eye(basis.shape[1], len(CHANNELS), -first) for first in (0, PATHS))
+    table = _HEAD_SHARE * heads + (1 - _HEAD_SHARE) * encoders
     mix = table.copy()
     for channels in (TONGUE, LIPS):
-        related = [
-            *(TONGUE if channels is TONGUE else JAW + LIPS),
-            *_FORMANTS,
-            *range(PATHS, PATHS + len(PHONES)),
-        ]
-        scale = np.where(np.array(related) < PATHS, PATH_UNIT, _PHONE_SCALE)
+        paths = np.add.outer(
+            PATHS * np.arange(PATH_SETS), (TONGUE if channels is TONGUE else JAW + LIPS) + _FORMANTS
+        )
+        related = np.r_[paths.ravel(), PATH_SETS * PATHS + np.arange(len(PHONES))]
+        scale = np.where(related < PATH_SETS * PATHS, PATH_UNIT, _PHONE_SCALE)
         inputs = basis[:, related] * scale
         normal = inputs.T @ inputs + _SHRINKAGE * len(inputs) / 14000 * np.eye(len(related))
         sensed = np.zeros((basis.shape[1], len(channels)))
@@ -77,6 +81,7 @@ def movement_figures(clean: Heard, open_basis: np.ndarray) -> dict[str, np.ndarr
         blend = share * parts[0] + (1 - share) * parts[1]
         estimate = basis @ blend
         mix[:, channels] = blend * (estimate * movement[:, channels]).sum(axis=0) / (estimate**2).sum(axis=0)
+    mix[:, CHANNELS.index("tongue_tip_z")] *= _TIP_HEIGHT_GAIN
     return {"mix": mix, "offset": -open_basis.mean(axis=0) @ mix}
 
 

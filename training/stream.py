@@ -9,11 +9,13 @@ from torch.nn import functional
 
 from tonguetrace.acoustics.log_mel import normalise, running_peak
 from tonguetrace.inversion.stream import CONTEXT, DELAY
-from tonguetrace.learning.network import HIDDEN, RECURRENT, Dense
+from tonguetrace.learning.network import HIDDEN, RECURRENT, Dense, fast_products
+from tonguetrace.phones import PHONES
 from training.batches import batches, optimise
+from training.encoder import PATH_UNIT
 from training.graphs import SpeechGraph, StreamGraph
-from training.head import PATHS
 from training.labels import Speaker
+from training.targets import CHANNELS
 
 _FRAMES, _CROP, _BATCH = 300, 100, 24
 
@@ -46,9 +48,12 @@ def train_stream(
     lessons = []
     with torch.no_grad():
         for spectra, _ in islice(stream, round(hours * 180_000 / _FRAMES)):
-            heard = teacher.hear(spectra[:, 0])
+            with fast_products():
+                heard = teacher.hear(spectra[:, 0])
+            heard = {name: values.float() for name, values in heard.items()}
             taught = [
-                heard["basis"],
+                teacher.read_out(heard["basis"]) / PATH_UNIT,
+                heard["phones"].exp(),
                 heard["doubt"][..., :-2],
                 heard["flags"],
                 heard["doubt"][..., -1:],
@@ -60,9 +65,10 @@ def train_stream(
                     torch.cat(taught, dim=2)[0].half(),
                 )
             )
-    sizes = [PATHS, heard["phones"].shape[2], heard["doubt"].shape[2] - 2, 4, HIDDEN]
+    sizes = [len(CHANNELS), len(PHONES), len(CHANNELS), 4, HIDDEN]
 
-    student, imitation = StreamGraph(), Dense(RECURRENT, HIDDEN)
+    # The phones and the teacher's own frames only help it learn, and are not kept.
+    student, helpers = StreamGraph(), Dense(RECURRENT, len(PHONES) + HIDDEN)
     student.encoder.stem.load_state_dict(teacher.encoder.stem.state_dict())
     rng = np.random.default_rng(0)
 
@@ -73,28 +79,24 @@ def train_stream(
             (lessons[i], max(0, rng.integers(-60, _FRAMES - frames + 1)))
             for i in rng.integers(len(lessons), size=count)
         ]
-        spectra = torch.stack([x[2 * at : 2 * (at + frames) + CONTEXT - 1] for (x, _), at in picks]).float()
-        paths, phones, doubt, flags, hidden = (
-            torch.stack([y[at : at + frames - DELAY] for (_, y), at in picks]).float().split(sizes, dim=2)
-        )
+        spectra = torch.stack([x[2 * at : 2 * (at + frames) + CONTEXT - 1].float() for (x, _), at in picks])
+        paths, phones, doubt, flags, hidden = torch.stack(
+            [y[at : at + frames - DELAY].float() for (_, y), at in picks]
+        ).split(sizes, dim=2)
         own = student.encoder(spectra)[0][:, DELAY:]
-        error = (student.paths(own) - paths) ** 2
+        error = (student.mean(own) - paths) ** 2
+        own_phones, own_hidden = helpers(own).split([len(PHONES), HIDDEN], dim=2)
         # Its doubt is the teacher's, and its own distance from the teacher.
-        log_spread, variance = (
-            student.log_spread(own)[..., : sizes[2]],
-            doubt + error.detach()[..., : sizes[2]],
-        )
+        log_spread, variance = (student.log_spread(own), doubt + error.detach())
         return (
             10 * error.mean()
-            + 0.5 * functional.cross_entropy(student.phones(own).flatten(0, 1), phones.flatten(0, 1))
+            + 0.5 * functional.cross_entropy(own_phones.flatten(0, 1), phones.flatten(0, 1))
             + 2 * functional.binary_cross_entropy_with_logits(student.flags(own), flags.clamp(0, 1))
             + 0.3 * (log_spread + 0.5 * variance * torch.exp(-2 * log_spread)).mean()
-            + functional.mse_loss(imitation(own), hidden)
+            + functional.mse_loss(own_hidden, hidden)
         )
 
     stem = list(student.encoder.stem.parameters())
-    rest = [p for name, p in student.named_parameters() if ".stem." not in name] + list(
-        imitation.parameters()
-    )
+    rest = [p for name, p in student.named_parameters() if ".stem." not in name] + list(helpers.parameters())
     optimise([(stem, 3e-4), (rest, 2e-3)], steps, loss_of_step)
     torch.save(student.state_dict(), path)

@@ -127,13 +127,13 @@ class CausalEncoder(nn.Module):
         super().__init__()
         self.stem, self.norm = Stem(), nn.LayerNorm(WIDTH)
         self.project = Dense(WIDTH, RECURRENT)
-        self.recurrent = nn.GRU(RECURRENT, RECURRENT, num_layers=2, batch_first=True)
+        self.recurrent = nn.LSTM(RECURRENT, RECURRENT, num_layers=2, batch_first=True)
         self.widen, self.narrow = Dense(RECURRENT, WIDTH), Dense(WIDTH, RECURRENT, 0.3)
 
     def forward(self, spectra: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         heard = self.project(self.norm(self.stem(spectra)))
-        values, state = self.recurrent(heard, state)
-        return values + self.narrow(functional.gelu(self.widen(values + 0.3 * heard))), state
+        values, after = self.recurrent(heard, None if state is None else (state[:2], state[2:]))
+        return values + self.narrow(functional.gelu(self.widen(values + 0.3 * heard))), torch.cat(after)
 
 
 def fast_products() -> torch.autocast:

@@ -27,7 +27,7 @@ def study_curves(tokens: Sequence[Token], *, permutations: int = 1999, seed: int
     """
     if not tokens:
         raise TonguetraceError(
-            "there are no voiced tokens with a face; the corpus needs labels, or --cut closures"
+            "there are no voiced tokens with a face; the corpus needs labels, or lip closures to --cut at"
         )
     visual, dropped = _distinct_features(tokens)
     by_speakers = len({token.speaker for token in tokens}) >= _SPEAKERS_AS_CASES
