@@ -15,6 +15,7 @@ _LIP_ROWS = slice(14, 46)  # where the lips of a closed mouth can meet
 _UP, _DOWN = np.arange(-7, 4), np.arange(-4, 26)  # how far each lip can move, in rows
 _ABOVE, _BELOW = 12, 17  # rows of each half that are matched
 _CLOSED_SHARE = 0.08
+_MOST_POUT = 3.0  # mm
 _GAP_PER_EVIDENCE = 3.0  # the most rows of gap that one row of pixels unlike lip can stand for
 _PROTRUSION_PER_NARROWING = 0.3
 
@@ -53,9 +54,8 @@ def measure(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     # Pouting parts the halves too, but then what lies between them is lip.
     rows = np.arange(SIZE[1]) - seam
     unlike_lip = (inside * ((rows >= up[:, None] - 1) & (rows <= drop[:, None] + 1))).sum(axis=1)
-    height = np.minimum(
-        height, _GAP_PER_EVIDENCE * (unlike_lip - np.median(unlike_lip[closed])).clip(0) * STEP
-    )
+    evident = _GAP_PER_EVIDENCE * (unlike_lip - np.median(unlike_lip[closed])).clip(0) * STEP
+    height -= (height - evident).clip(0, _MOST_POUT)
 
     across = values[:, 3 * SIZE[1] :]
     low, high = np.percentile(across[closed].mean(axis=0), [10, 75])
