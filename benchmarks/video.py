@@ -9,7 +9,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.common import DATA, best_time, in_babble, run_parts, samples_of, show, use_local_face_model
+from benchmarks.common import (
+    CACHE,
+    DATA,
+    best_time,
+    in_babble,
+    run_parts,
+    samples_of,
+    show,
+    use_local_face_model,
+)
 from tests import made
 from tonguetrace import Tracks, assess, invert, measure_face
 from tonguetrace.corpus.description import open_corpus
@@ -43,13 +52,17 @@ def with_lip_sensors() -> None:
     from training.measured import SCORED_TEXTS, SPEAKERS, stem_takes
 
     takes = stem_takes(DATA, SCORED_TEXTS)
-    for speaker in SPEAKERS:
+    unseen = [
+        (own, CACHE / f"figures-from-{other}.model")
+        for own, other in zip(SPEAKERS, SPEAKERS[::-1], strict=True)
+    ]
+    for speaker, model in [(own, None) for own in SPEAKERS] + [pair for pair in unseen if pair[1].exists()]:
         for snr in (None, 5, -5, -15):
             figures = {}
             for use in ("sound", "both", *["face"] * (snr is None)):
                 rng, jitter = np.random.default_rng(0), np.random.default_rng(1)
 
-                def estimate(take, snr=snr, use=use, rng=rng, jitter=jitter):
+                def estimate(take, snr=snr, use=use, model=model, rng=rng, jitter=jitter):
                     face = (
                         as_measures(take.motion)
                         .select(["mouth_height", "mouth_width"])
@@ -59,14 +72,15 @@ def with_lip_sensors() -> None:
                         {n: face[n] + jitter.normal(0, _TRACKER_NOISE, len(face)) for n in face}
                     )
                     samples = take.samples if snr is None else in_babble(take.samples, snr, rng)
-                    return invert(samples, sample_rate=16000, face=face, use=use).at(
+                    return invert(samples, sample_rate=16000, face=face, use=use, model=model).at(
                         np.arange(len(take.movement)) / 50
                     )
 
                 means, spreads, truth = compare([take for take in takes if take.speaker == speaker], estimate)
                 r, inside = correlation(means, truth), np.abs(means - truth) <= 1.645 * spreads
                 figures[use] = [r[:6].mean(), r[-1], inside[:, :6].mean(), inside[:, -1].mean()]
-            show(f"{speaker}, babble at {snr} dB: tongue r, lower lip r, and their shares in band", figures)
+            name = f"{speaker}, {model.stem if model else 'shipped'}, babble at {snr} dB"
+            show(f"{name}: tongue r, lower lip r, and their shares in band", figures)
 
 
 def with_real_video() -> None:

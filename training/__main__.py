@@ -14,10 +14,10 @@ from training.coach import coach_figures
 from training.encoder import train_encoder
 from training.face_template import train_face_template
 from training.formant_guide import train_formant_guide
-from training.fusion import fusion_figures
+from training.fusion import fusion_figures, sensor_figures
 from training.head import train_head
 from training.labels import load_speakers
-from training.measured import SPEAKERS
+from training.measured import SPEAKERS, TUNING_TEXTS, stem_takes
 from training.speech import open_speech
 from training.stream import train_stream
 
@@ -57,12 +57,14 @@ def main(data: Path, cache: Path) -> None:
             **coach_figures(plain, utterances, cache),
         )
     arrays = dict(np.load(cache / "arrays.npz"))
-    assemble(teacher, both, cache, arrays).save(DEFAULT_MODEL)
+    takes = stem_takes(data, TUNING_TEXTS)
+    sensed = sensor_figures(plain, arrays, takes, speakers)
+    assemble(teacher, both, cache, arrays | sensed).save(DEFAULT_MODEL)
     # The same recipe with one speaker's figures, to score on the other. These are not shipped.
     for speaker, figures in zip(SPEAKERS, singles, strict=True):
-        assemble(teacher, figures, cache, arrays, f"figures-from-{speaker}").save(
-            cache / f"figures-from-{speaker}.model"
-        )
+        name, own = f"figures-from-{speaker}", [take for take in takes if take.speaker == speaker]
+        sensed = sensor_figures(assemble(teacher, figures, cache, {}, name), arrays, own, speakers)
+        assemble(teacher, figures, cache, arrays | sensed, name).save(cache / f"{name}.model")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from tonguetrace.face.columns import DISTANCES
 from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.windows import Frames
 from tonguetrace.motion.sync import moving_mean
-from tonguetrace.tracks import POINTS, coordinates
+from tonguetrace.tracks import POINTS, Tracks, coordinates
 from tonguetrace.tract import anatomy
 
 CHANNELS = coordinates(POINTS)
@@ -56,10 +56,17 @@ def with_lags(values: np.ndarray) -> np.ndarray:
 
 
 def fuse(
-    frames: Frames, model: Model, surprises: np.ndarray, weight: np.ndarray, level: np.ndarray
+    frames: Frames,
+    model: Model,
+    surprises: np.ndarray,
+    weight: np.ndarray,
+    level: np.ndarray,
+    *,
+    filmed: bool,
 ) -> Frames:
     """`surprises` has all lags, or only the first. `weight` is the face's confidence, 0 where lost."""
-    levels, covariances = model.arrays["fusion/levels"], model.arrays["fusion/covariances"]
+    levels = model.arrays["fusion/levels"]
+    covariances = model.arrays["fusion/covariances" if filmed else "fusion/sensor_covariances"]
     count, measures = len(CHANNELS), len(DISTANCES)
     columns = count + np.flatnonzero(np.isfinite(surprises).any(axis=0))
     known = np.nan_to_num(surprises[:, columns - count]) * weight[:, None]
@@ -80,6 +87,11 @@ def fuse(
     change[:, _JAW_Z] += _JAW_PER_HEIGHT * left[:, 0] * (seen[:, 2] == 0)
     variance = variance * (1 - _SETTLED * (seen @ np.abs(_FOLLOWS)).clip(max=1))
     return frames | {"mean": (frames["mean"] + change).astype("f4"), "spread": np.sqrt(variance).astype("f4")}
+
+
+def is_filmed(face: Tracks) -> bool:
+    """Whether these are our own trackers' measures. Any others are taken as sensors'."""
+    return "tracker" in face.provenance
 
 
 def with_closure(frames: Frames, height: np.ndarray, weight: np.ndarray) -> Frames:

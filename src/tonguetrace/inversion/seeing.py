@@ -148,7 +148,8 @@ def _fused(frames: Frames, face: Tracks, model: Model, *, heard: bool) -> Frames
     # Fade over a few frames, so that losing the face makes no step.
     weight *= moving_mean(weight > 0, 2)
     level = fusion.local_doubt(frames, model) if heard else np.full(len(time), np.inf)
-    fused = fusion.fuse(frames, model, fusion.with_lags(fusion.surprise(frames["mean"], seen)), weight, level)
+    surprises = fusion.with_lags(fusion.surprise(frames["mean"], seen))
+    fused = fusion.fuse(frames, model, surprises, weight, level, filmed=fusion.is_filmed(face))
     return fusion.with_closure(fused, seen[:, 0], weight)
 
 

@@ -46,11 +46,8 @@ class Stream:
         self._state = np.zeros(self._session.get_inputs()[1].shape, np.float32)
         self._peak, self._received, self._steps, self._finished = -np.inf, 0, 0, False
         self._faces: deque[np.ndarray] = deque(maxlen=_FACES_KEPT)  # time, confidence, distances
-        self._offset, self._seen, self._doubt = (
-            np.zeros(len(DISTANCES)),
-            np.zeros(len(DISTANCES)),
-            np.zeros(2),
-        )
+        self._offset, self._seen = np.zeros((2, len(DISTANCES)))
+        self._doubt, self._filmed = np.zeros(2), False
 
     def push(self, samples: ArrayLike, face: Tracks | None = None) -> Tracks:
         """Take one channel of samples, and return the frames that are now ready, which may be none.
@@ -71,7 +68,7 @@ class Stream:
                 f"stream: needs finite samples of one channel, not {samples.dtype} {samples.shape}"
             )
         if face is not None and len(face):
-            measures = as_measures(face).channels
+            measures, self._filmed = as_measures(face).channels, fusion.is_filmed(face)
             columns = [measures.get(name, np.nan * face.time) for name in DISTANCES]
             self._faces.extend(
                 np.column_stack([face.time, measures.get("confidence", 1 + 0 * face.time), *columns])
@@ -143,6 +140,8 @@ class Stream:
             self._seen += np.isfinite(difference)
             self._offset += np.nan_to_num(difference - self._offset) / self._seen.clip(1, _FACE_MEMORY)
             level, weight = self._doubt[:1] / self._doubt[1], np.array([min(confidence, 1.0)])
-            fused = fusion.fuse(frame, self._model, (difference - self._offset)[None], weight, level)
+            fused = fusion.fuse(
+                frame, self._model, (difference - self._offset)[None], weight, level, filmed=self._filmed
+            )
             frames["mean"][index], frames["spread"][index] = fused["mean"][0], fused["spread"][0]
         return frames
