@@ -36,6 +36,23 @@ def test_the_estimate_is_phonetic(clean):
     assert during(clean, "S", "voicing") < 0.3 < 0.8 < during(clean, "IY", "voicing")
 
 
+def test_eight_bit_products_stay_close_to_torchs():
+    import torch
+
+    from tonguetrace.inversion.model_file import Model
+    from tonguetrace.learning.export import load_weights, to_graph
+    from tonguetrace.learning.network import Dense
+
+    torch.manual_seed(0)
+    layer, again, values = Dense(400, 400), Dense(400, 400), torch.randn(1, 30, 400)
+    graph = to_graph(layer, {"values": values}, ["out"])
+    (out,) = Model({}, {"layer": graph}).session("layer").run(None, {"values": values.numpy()})
+    load_weights(again, graph, "")
+    assert len(graph) < 1.1 * 400 * 400
+    np.testing.assert_allclose(out, layer(values).detach(), atol=0.06)
+    np.testing.assert_allclose(again.weight.detach(), layer.weight.detach(), atol=1e-3)
+
+
 def test_the_command_writes_the_designed_columns(tmp_path, run, clean):
     run("invert", sample_clip(), "-o", tmp_path / "a.csv")
     header = (tmp_path / "a.csv").read_text().splitlines()[0].split(",")

@@ -13,6 +13,8 @@ from tests import made
 from tonguetrace import TonguetraceError, invert
 from tonguetrace.motion.sync import best_lag, lagged_correlation
 
+ROUNDING = 0.06  # mm by which the 8-bit products move an estimate
+
 
 @pytest.mark.parametrize(
     ("name", "codec", "rate", "within"),
@@ -46,7 +48,7 @@ def test_sphere_named_wav(tmp_path, speech, clean):
         "sample_n_bytes -i 2\nsample_byte_format -s2 01\nsample_sig_bits -i 16\nend_head\n"
     )
     (tmp_path / "SA1.WAV").write_bytes(header.encode().ljust(1024) + (speech * 32767).astype("<i2").tobytes())
-    assert made.distance(invert(tmp_path / "SA1.WAV"), clean) < 0.02
+    assert made.distance(invert(tmp_path / "SA1.WAV"), clean) < ROUNDING
 
 
 def test_a_title_in_an_old_encoding_does_not_matter(tmp_path, speech, clean):
@@ -57,7 +59,7 @@ def test_a_title_in_an_old_encoding_does_not_matter(tmp_path, speech, clean):
     (tmp_path / "a.wav").write_bytes(
         b"RIFF" + struct.pack("<I", len(whole) - 8 + len(title)) + whole[8:] + title
     )
-    assert made.distance(invert(tmp_path / "a.wav"), clean) < 0.01
+    assert made.distance(invert(tmp_path / "a.wav"), clean) < ROUNDING
 
 
 def other_channel(kind, speech):
@@ -84,7 +86,7 @@ def test_the_speech_channel_is_found_and_named(tmp_path, speech, clean, kind, ch
     path = made.wav(tmp_path / "two.wav", both)
     tracks = invert(path)
     assert tracks.provenance["channel"] == channel
-    assert made.distance(tracks, clean) < 0.01
+    assert made.distance(tracks, clean) < ROUNDING
     assert invert(path, channel=3 - channel).provenance["channel"] == 3 - channel
 
 
@@ -96,7 +98,7 @@ def test_speech_that_starts_late_still_picks_its_channel(speech):
 
 def test_level_does_not_change_the_tracks(speech, clean):
     for samples in (speech * 1e-4, speech * 3e4, speech * 0.1 + 0.5):
-        assert made.distance(invert(samples, sample_rate=16000), clean) < 0.02
+        assert made.distance(invert(samples, sample_rate=16000), clean) < ROUNDING
     assert made.distance(invert((speech * 300).astype(np.int16), sample_rate=16000), clean) < 0.7
     assert made.distance(invert((speech * 8).clip(-1, 1), sample_rate=16000), clean) < 1
 
@@ -183,7 +185,7 @@ def test_a_cut_off_file_is_used_and_said_to_be_so(tmp_path, speech, caplog, name
 def test_arrays_of_any_type_and_shape(tmp_path, speech, clean):
     pcm = (speech * 32767).astype(np.int16)
     for samples in (pcm, speech.astype(float), speech.tolist(), speech[None], np.stack([speech, speech])):
-        assert made.distance(invert(samples, sample_rate=16000), clean) < 0.02
+        assert made.distance(invert(samples, sample_rate=16000), clean) < ROUNDING
     wavfile.write(tmp_path / "many.wav", 16000, np.column_stack([0 * pcm] * 9 + [pcm, 0 * pcm]))
     assert invert(tmp_path / "many.wav").provenance["channel"] == 10
 
