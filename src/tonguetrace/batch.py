@@ -103,6 +103,9 @@ def run_jobs(
             except (OSError, ValueError) as error:
                 raise TonguetraceError(f"{scheduler}: no Dask scheduler answers there") from error
             stack.enter_context(joblib.parallel_config(backend="dask", wait_for_workers_timeout=3600))
+        else:
+            # joblib keeps its workers, which would stay in an earlier call's working folder.
+            stack.enter_context(joblib.parallel_config("loky", initializer=os.chdir, initargs=(os.getcwd(),)))
         # Workers elsewhere have another working folder.
         placed = (Job(j.source.absolute(), j.output.absolute(), j.relative) if scheduler else j for j in jobs)
         calls = (joblib.delayed(_run_one)(task, job, settings, force) for job in placed)

@@ -70,6 +70,7 @@ def run_files(
     if options.output.suffix.lstrip(".") in WRITERS and not options.output.is_dir():
         raise TonguetraceError(f"{options.output}: several inputs go to a folder; --format picks their kind")
     jobs = batch.plan(options.inputs, options.output, options.format or "csv", suffixes)
+    writer_for(jobs[0].output)
     refuse_to_overwrite((job.output for job in jobs), named)
     if options.scheduler:
         options = Namespace(

@@ -198,4 +198,6 @@ WRITERS: dict[str, Writer] = {
 def writer_for(path: Path) -> Writer:
     if (extension := path.suffix.lower().lstrip(".")) not in WRITERS:
         raise TonguetraceError(f"{path}: end the name in one of .{', .'.join(WRITERS)}")
+    if extension == "parquet":
+        require("pyarrow", "tables")
     return WRITERS[extension]

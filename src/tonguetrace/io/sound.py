@@ -46,12 +46,6 @@ class Sound:
     def duration(self) -> float:
         return len(self.samples) / self.sample_rate
 
-    def resampled(self, sample_rate: int) -> "Sound":
-        if sample_rate == self.sample_rate:
-            return self
-        blocks = SoundArray(self.samples, self.sample_rate).blocks(sample_rate)
-        return Sound(np.concatenate(list(blocks)), sample_rate, self.channel)
-
 
 def read_sound(path: PathLike, *, sample_rate: int | None = None, channel: int | None = None) -> Sound:
     """Read a whole file's speech channel, or `channel`, at its own rate or at `sample_rate`."""
