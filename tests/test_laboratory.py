@@ -25,7 +25,7 @@ def rewrite(path, change):
 
 
 def test_a_sound_corpus_has_no_findings_and_a_draft_finds_its_takes(copy, run):
-    assert run("check", copy, "--strict").startswith("16 takes of 2 speakers; 0 takes")
+    assert run("check", copy, "--strict").startswith("16 takes of 2 speakers; 0 with")
     assert "there already" in run("describe", copy, fails=True)
     run("describe", copy, "-o", copy.parent / "draft.toml")
     assert [take.files for take in open_corpus(copy.parent / "draft.toml").takes] == [

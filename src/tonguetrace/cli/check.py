@@ -22,7 +22,7 @@ def run(options: Namespace) -> int:
     for finding in findings:
         print(finding)
     named = {finding.take for finding in findings} & {take.name for take in opened.takes}
-    print(f"{len(opened.takes)} takes of {len(opened.speakers)} speakers; {len(named)} takes have findings.")
+    print(f"{opened}; {len(named)} with findings.")
     if options.output:
         write_rows(options.output, [asdict(finding) for finding in findings])
     return int(options.strict and bool(findings))

@@ -15,6 +15,6 @@ def run(options: Namespace) -> None:
     path = options.output or options.folder / "corpus.toml"
     to_do = draft_description(options.folder, path)
     corpus = open_corpus(path)
-    print(f"{path}: {len(corpus.takes)} takes of {len(corpus.speakers)} speakers. Next:")
+    print(f"{path}: {corpus}. Next:")
     for step in [*to_do, f"run tonguetrace check {path}"]:
         print(f"- {step}")

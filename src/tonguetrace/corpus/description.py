@@ -65,6 +65,10 @@ class Corpus:
     description: dict[str, Any]
     takes: list[Take]
 
+    def __str__(self) -> str:
+        counts = {"take": len(self.takes), "speaker": len(self.speakers)}
+        return " of ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+
     @cached_property
     def speakers(self) -> dict[str, list[Take]]:
         groups: dict[str, list[Take]] = {}

@@ -20,7 +20,6 @@ from tonguetrace.tracks import Tracks, frame_times
 
 DELAY = 3  # frames that the network hears past the one that it answers for
 CONTEXT = 4  # spectra before a frame's own that the network's stem takes
-LOOK_AHEAD = DELAY / FRAME_RATE + WINDOW / 2 / SAMPLE_RATE
 _FACE_HOLDS = 0.15  # seconds for which a face measure stays good
 _FACE_MEMORY = 250  # frames over which the face's offset is learned
 _FACES_KEPT = 20_000
