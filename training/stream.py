@@ -1,5 +1,6 @@
 """Distil the causal network from the file model. The teacher hears the same degraded sound, whole."""
 
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +21,12 @@ from training.targets import CHANNELS
 _FRAMES, _CROP, _BATCH = 300, 100, 24
 
 
-def _both_ways(spectra: np.ndarray) -> np.ndarray:
+def _both_ways(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For teacher and student. Slow speech, and speech played backward, stand in for other languages."""
+    if (luck := rng.random()) < 0.35:
+        spectra = spectra[(np.arange(len(spectra)) / rng.uniform(1, 1.8)).astype(int)]
+    if luck < 0.05 or luck > 0.9:
+        spectra = spectra[::-1]
     return np.stack([normalise(spectra), normalise(spectra, running_peak(spectra))])
 
 
@@ -30,16 +36,17 @@ def train_stream(
     data: Path,
     path: Path,
     *,
-    hours: float = 9,
-    steps: int = 4000,
+    hours: float = 16,
+    steps: int = 9000,
 ) -> None:
     torch.manual_seed(0)
+    rng = np.random.default_rng(0)
     unused = [np.zeros((len(speaker.state), 1), np.float16) for speaker in speakers]
     stream = batches(
         speakers,
         unused,
         np.zeros(1),
-        _both_ways,
+        partial(_both_ways, rng=rng),
         data,
         frames_choices=[_FRAMES],
         batch_frames=_FRAMES,
@@ -70,7 +77,6 @@ def train_stream(
     # The phones and the teacher's own frames only help it learn, and are not kept.
     student, helpers = StreamGraph(), Dense(RECURRENT, len(PHONES) + HIDDEN)
     student.encoder.stem.load_state_dict(teacher.encoder.stem.state_dict())
-    rng = np.random.default_rng(0)
 
     def loss_of_step(step: int) -> torch.Tensor:
         # Mostly short crops, for a large batch; some whole ones, so that the state learns to last.
@@ -89,7 +95,7 @@ def train_stream(
         # Its doubt is the teacher's, and its own distance from the teacher.
         log_spread, variance = (student.log_spread(own), doubt + error.detach())
         return (
-            10 * error.mean()
+            20 * error.mean()
             + 0.5 * functional.cross_entropy(own_phones.flatten(0, 1), phones.flatten(0, 1))
             + 2 * functional.binary_cross_entropy_with_logits(student.flags(own), flags.clamp(0, 1))
             + 0.3 * (log_spread + 0.5 * variance * torch.exp(-2 * log_spread)).mean()

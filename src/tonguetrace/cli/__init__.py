@@ -36,8 +36,8 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """The options, with the subcommand's `run`. Only that subcommand is imported."""
     parser = _Parser("tonguetrace", description="How the tongue, jaw and lips move in speech.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND")
@@ -50,7 +50,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     if "run" not in options:
         parser.print_help()
-        return 2
+        parser.exit(2)
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parse(sys.argv[1:] if arguments is None else arguments)
     try:
         return options.run(options) or 0
     except BrokenPipeError:

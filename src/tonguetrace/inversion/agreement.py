@@ -13,9 +13,11 @@ from tonguetrace.motion.sync import best_lag, lagged_correlation
 MAX_LAG = 1.0
 _IN_STEP = 0.045  # seconds; about a frame of video
 # Before any evidence: in step, out of step, or someone else's face.
-_PRIORS = (0.75, 0.12, 0.13)
+_PRIORS = (0.6, 0.25, 0.15)
 _INDEPENDENT_A_SECOND = 7.0  # independent values in a second of lip movement
-_BETWEEN_SPEAKERS = 0.17  # spread of the correlation's Fisher z, however long the take
+_BETWEEN_SPEAKERS = 0.1  # spread of the correlation's Fisher z, however long the take
+_CAUTION = 3.0
+_TOO_NOISY_TO_JUDGE = 0.35  # a true match would be no better than chance ones
 _OPENINGS = (0, 2)  # mouth height, or else jaw drop
 
 
@@ -51,6 +53,10 @@ def judge(frames: Frames, face: np.ndarray, model: Model) -> Agreement:
     evidence = np.exp(evidence - max(0.0, evidence.max())), np.exp(-max(0.0, evidence.max()))
     near = np.abs(lags) <= _IN_STEP
     odds = np.multiply(_PRIORS, [evidence[0][near].max(), evidence[0][~near].mean(), evidence[1]])
+    # The better the sound, the less is lost by dropping a face that was the speaker's after all.
+    odds[2] *= 1 + _CAUTION * expected**2
+    if expected < _TOO_NOISY_TO_JUDGE:
+        odds[1:] = 0
     if odds.argmax() == 1:
         return Agreement(True, *best_lag(lags, correlation))
     return Agreement(odds.argmax() == 0, 0.0, float(correlation[near].max()))
