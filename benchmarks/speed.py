@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -26,7 +27,7 @@ from tonguetrace.io.video import read_pictures
 FOLDER = Path((_scratch := tempfile.TemporaryDirectory()).name)
 
 
-def _sparc_seconds_a_second() -> float:
+def _sparc_encoder() -> Callable[[], None]:
     """WavLM-large's shape, cut to 9 blocks, with random weights, on a 10 s piece."""
     import torch
     from torch import nn
@@ -51,14 +52,22 @@ def _sparc_seconds_a_second() -> float:
         values = project(values.mT)
         blocks(values + nn.functional.gelu(position(values.mT)[..., :-1]).mT)
 
-    return best_time(encode, 4) / 10
+    return encode
 
 
 def against_sparc() -> None:
     path = long_speech(FOLDER / "ten-minutes.wav", 600)
-    function = best_time(lambda: invert(path).save(FOLDER / "a.csv"))
-    command = min(run_command("invert", path, "-o", FOLDER / "a.csv")[0] for _ in range(3))
-    sparc = 600 * _sparc_seconds_a_second()
+    encode = _sparc_encoder()
+    # In turns, so that a slow spell of the machine falls on all three.
+    turns = [
+        (
+            best_time(lambda: invert(path).save(FOLDER / "a.csv"), 1),
+            run_command("invert", path, "-o", FOLDER / "a.csv")[0],
+            60 * best_time(encode, 1),
+        )
+        for _ in range(7)
+    ]
+    function, command, sparc = np.median(turns, axis=0)
     show(
         "Times real time",
         {"function": 600 / function, "command": 600 / command, "SPARC's encoder": 600 / sparc},

@@ -238,15 +238,17 @@ def speed() -> None:
         for name, sized in sizes.items():
             with open(path := Path(folder, "a.mp4"), "wb") as file:
                 write_mp4(file, ((index / 25, sized(image)) for index, image in enumerate(images)))
-            rates = {
-                "ours": len(images) / best_time(lambda path=path: measure_face(path, tracker="landmarks"))
-            }
-            if python := os.environ.get("MEDIAPIPE_PYTHON"):
-                command = [python, "-c", _MEDIAPIPE, path, os.environ["TONGUETRACE_FACE_MODEL"]]
-                rates["mediapipe"] = max(
-                    float(subprocess.run(command, capture_output=True, check=True).stdout) for _ in range(2)
+            ours, theirs = [], []
+            # In turns, so that a slow spell of the machine falls on both.
+            for _ in range(3):
+                ours.append(
+                    len(images) / best_time(lambda path=path: measure_face(path, tracker="landmarks"), 1)
                 )
-                rates["ratio"] = rates["ours"] / rates["mediapipe"]
+                if python := os.environ.get("MEDIAPIPE_PYTHON"):
+                    command = [python, "-c", _MEDIAPIPE, path, os.environ["TONGUETRACE_FACE_MODEL"]]
+                    theirs.append(float(subprocess.run(command, capture_output=True, check=True).stdout))
+            rates = {"ours": np.median(ours), "mediapipe": np.median(theirs or [np.nan])}
+            rates["ratio"] = rates["ours"] / rates["mediapipe"]
             show(f"Frames a second at {name}", rates)
 
 

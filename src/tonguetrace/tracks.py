@@ -105,7 +105,7 @@ class Tracks:
     def array(self, names: Iterable[str] | None = None) -> np.ndarray:
         """Frames × channels."""
         columns = [self.channels[name] for name in self._known(names)]
-        return np.stack(columns, axis=1) if columns else np.zeros((len(self), 0))
+        return np.column_stack(columns) if columns else np.zeros((len(self), 0))
 
     def select(self, names: Iterable[str]) -> Tracks:
         names = self._known(names)

@@ -1,8 +1,9 @@
 """Following every face in a video with one tracker, and keeping each one's identity."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -70,7 +71,7 @@ def follow_faces(
             face.mouths.append(sighting.mouth if keep_mouths else None)
 
     # The lag is fixed, so the result does not depend on how many threads there are.
-    with ThreadPoolExecutor(min(usable_cores(), tracker.lag)) as pool:
+    with _one_opencv_thread(), ThreadPoolExecutor(min(usable_cores(), tracker.lag)) as pool:
         for frame, picture in enumerate(pictures):
             times.append(picture.time)
             collect(frame - tracker.lag)
@@ -85,6 +86,19 @@ def follow_faces(
                     )
         collect(len(times))
     return np.array(times), [face for face in faces if face.frames]
+
+
+@contextmanager
+def _one_opencv_thread() -> Iterator[None]:
+    """Its own threads gain nothing on patches this small, and take the cores from ours."""
+    import cv2
+
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(before)
 
 
 def _admit(faces: list[Face], regions: list[Region], frame: int) -> None:

@@ -1,5 +1,7 @@
 """Finding faces, and 478 landmarks on one."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,11 +40,12 @@ class Region(NamedTuple):
         return float(np.hypot(self.x - other.x, self.y - other.y) / max(self.side, other.side))
 
 
-class Mesh(NamedTuple):
+@dataclass(frozen=True)
+class Mesh:
     points: np.ndarray  # 478 × (x right, y down, z away), in pixels
     presence: float
 
-    @property
+    @cached_property
     def region(self) -> Region:
         across = np.diff(self.points[_OUTER_EYES, :2], axis=0)[0]
         angle = np.arctan2(across[1], across[0])

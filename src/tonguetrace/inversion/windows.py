@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 
 from tonguetrace.acoustics.log_mel import SAMPLE_RATE
-from tonguetrace.cores import usable_cores
+from tonguetrace.cores import one_blas_thread, usable_cores
 from tonguetrace.io.sound import sliding_pieces
 from tonguetrace.tracks import frame_times
 
@@ -43,8 +44,10 @@ def _estimates(
     threads = min(usable_cores(), 8)
     pending: deque[tuple[np.ndarray, Future[Frames], bool]] = deque()
     pieces = sliding_pieces(blocks, round(WINDOW * SAMPLE_RATE), round(OVERLAP * SAMPLE_RATE))
-    with ThreadPoolExecutor(threads) as pool:
+    with ExitStack() as stack, ThreadPoolExecutor(threads) as pool:
         for start, samples, is_last in pieces:
+            if not start and not is_last:
+                stack.enter_context(one_blas_thread())
             count = len(frame_times(len(samples) / SAMPLE_RATE, rate))
             time = (round(start / SAMPLE_RATE * rate) + np.arange(count)) / rate
             pending.append((time, pool.submit(estimate, samples, time), is_last))

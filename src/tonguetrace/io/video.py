@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import cache
 from typing import BinaryIO
 
 import av
@@ -75,6 +76,7 @@ class Picture:
         return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
 
 
+@cache
 def _yuv_to_rgb(is_hd: bool, is_full_range: bool) -> np.ndarray:
     red, blue = (0.2126, 0.0722) if is_hd else (0.299, 0.114)
     luma = np.array([red, 1 - red - blue, blue])

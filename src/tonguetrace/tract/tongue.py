@@ -76,12 +76,11 @@ class Tract:
 
     def place(self, points: np.ndarray) -> np.ndarray:
         """The speaker's (x, z) in the reference frame."""
-        cos, sin = np.cos(self.turn), np.sin(self.turn)
-        return points @ np.array([[cos, sin], [-sin, cos]]) + self.shift
+        return points @ self._rotation + self.shift
 
     def movement(self, tracks: Tracks, point: str) -> np.ndarray:
         """Frames × (x, z) from rest, and NaN for a point that was not measured."""
-        if point not in self.rest or point not in tracks.points:
+        if point not in self.rest or f"{point}_x" not in tracks or f"{point}_z" not in tracks:
             return np.full((len(tracks), 2), np.nan)
         return self.place(tracks.array(coordinates([point]))) - self.rest[point]
 
@@ -111,16 +110,13 @@ class Tract:
         jaw = self.movement(tracks, "jaw")[:, 1]
         jaw = np.where(np.isnan(jaw), _JAW_PER_LOWER_LIP * self.movement(tracks, "lower_lip")[:, 1], jaw)
         seen = np.column_stack([_JAW_WEIGHT * jaw, *(self.movement(tracks, s) for s in self.sensors)])
-        design = np.column_stack(
-            [_JAW_WEIGHT * np.eye(len(MODES))[0], along(MODES, self.sites).reshape(len(MODES), -1)]
-        )
         known = np.isfinite(seen)
         patterns = known @ (1 << np.arange(known.shape[1]))
         parameters = np.full((len(tracks), len(MODES)), np.nan)
         for pattern in np.unique(patterns[patterns > 1]):
             rows = patterns == pattern
             columns = known[rows.argmax()]
-            parameters[rows] = _bounded_fit(design[:, columns], seen[rows][:, columns])
+            parameters[rows] = _bounded_fit(self._design[:, columns], seen[rows][:, columns])
         for _ in range(30):
             width = self.width(parameters)
             if not (strained := (width < anatomy.NARROWEST) | (width > anatomy.WIDEST)).any():
@@ -149,9 +145,7 @@ class Tract:
     def clearance(self, points: np.ndarray) -> np.ndarray:
         """How far each point is under the roof, along its ray from the centre. Past it is negative."""
         angle, radius = polar(points)
-        # In front of the teeth the limit falls away, as the lips do.
-        roof_angle, roof_radius = polar(np.vstack([[8, -14], [5, -2], self.roof]))
-        return np.interp(angle, roof_angle, roof_radius, left=99, right=99) - radius
+        return np.interp(angle, *self._limit, left=99, right=99) - radius
 
     def outlines(self, parameters: np.ndarray) -> np.ndarray:
         """Frames × points × (x, z): the closed midsagittal outline, held back by the roof."""
@@ -202,14 +196,34 @@ class Tract:
         points = self.free_outlines(parameters, region)
         clearance = self.clearance(points)
         rows, tightest = np.arange(len(points)), np.nan_to_num(clearance).argmin(axis=1)
-        point, roof = points[rows, tightest], self.roof.astype(np.float32)
-        middles = (roof[1:] + roof[:-1]) / 2
+        point, (starts, spans, middles, lengths) = points[rows, tightest], self._roof_edges
         nearest = ((middles**2).sum(axis=1) - point @ (2 * middles.T)).argmin(axis=1)
-        offset, span = point - roof[nearest], np.diff(roof, axis=0)[nearest]
+        offset, span = point - starts[nearest], spans[nearest]
         share = ((offset * span).sum(axis=1) / (span**2).sum(axis=1)).clip(0, 1)
         gap = np.linalg.norm(offset - share[:, None] * span, axis=1)
-        place = np.interp(nearest + share, np.arange(len(roof)), arc_lengths(roof))
+        place = np.interp(nearest + share, np.arange(len(lengths)), lengths)
         return np.stack([place, gap * (clearance[rows, tightest] > 0)])
+
+    @cached_property
+    def _rotation(self) -> np.ndarray:
+        cos, sin = np.cos(self.turn), np.sin(self.turn)
+        return np.array([[cos, sin], [-sin, cos]])
+
+    @cached_property
+    def _design(self) -> np.ndarray:
+        """Parameters × what `fit` sees: the jaw's height, and each tongue sensor's x and z."""
+        moved = along(MODES, self.sites).reshape(len(MODES), -1)
+        return np.column_stack([_JAW_WEIGHT * np.eye(len(MODES))[0], moved])
+
+    @cached_property
+    def _limit(self) -> tuple[np.ndarray, np.ndarray]:
+        """The roof as angles and radii. In front of the teeth it falls away, as the lips do."""
+        return polar(np.vstack([[8, -14], [5, -2], self.roof]))
+
+    @cached_property
+    def _roof_edges(self) -> tuple[np.ndarray, ...]:
+        roof = self.roof.astype(np.float32)
+        return roof, np.diff(roof, axis=0), (roof[1:] + roof[:-1]) / 2, arc_lengths(roof)
 
     @cached_property
     def _area_form(self) -> np.ndarray:
