@@ -12,7 +12,7 @@ def usable_cores() -> int:
 
 
 def one_blas_thread() -> AbstractContextManager:
-    """For work that runs on threads of our own, whose cores BLAS's idle threads would spin on."""
+    """For work that runs on other threads, whose cores BLAS's idle threads would spin on."""
     from threadpoolctl import threadpool_limits
 
     return threadpool_limits(1, "blas")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tonguetrace.cores import one_blas_thread
 from tonguetrace.errors import TonguetraceError, require
 from tonguetrace.inversion.model_file import Model, load_model
 from tonguetrace.inversion.voices import voice_print
@@ -100,9 +101,10 @@ def _train_network(
     taught, held_out = (
         [lesson for lesson, out in zip(lessons, held, strict=True) if out == side] for side in (False, True)
     )
-    graph = fine_tune(
-        taught, held_out, method.use, epochs=epochs or EPOCHS, checkpoint=checkpoint, progress=progress
-    )
+    with one_blas_thread():
+        graph = fine_tune(
+            taught, held_out, method.use, epochs=epochs or EPOCHS, checkpoint=checkpoint, progress=progress
+        )
     total = np.nanstd(np.vstack([lesson.target for lesson in lessons]), axis=0).astype(np.float32)
     return graph, {"face_mean": mean, "face_scale": scale, "spread_without_input": total}
 
