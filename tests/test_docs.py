@@ -1,0 +1,69 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tonguetrace
+from tests import made
+from tonguetrace.cli import parse
+from tonguetrace.corpus.description import _SCHEMA, _problems
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch, speech, lab, talking):
+    """The files that the examples name."""
+    monkeypatch.chdir(tmp_path)
+    for stem in ("speech", "teacher", "recordings/one", "recordings/more/two"):
+        made.wav(Path(f"{stem}.wav"), speech)
+        shutil.copy(tonguetrace.sample_clip().with_suffix(".TextGrid"), f"{stem}.TextGrid")
+    shutil.copy(talking[0], "clip.mp4")
+    shutil.copytree(lab.parent, "lab")
+    header = b"AG50xDATA_V003\n00000100\nNumberOfChannels=8\nSamplingFrequencyHz=250\n".ljust(100, b"\0")
+    Path("sweep.pos").write_bytes(
+        header + np.random.default_rng(0).normal(0, 3, (50, 8, 7)).astype("<f4").tobytes()
+    )
+
+
+@each_page
+def test_examples_run(path, desk, run):
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", path.read_text("utf-8"), re.S):
+        commands = [
+            shlex.split(line, comments=True)[1:]
+            for line in code.splitlines()
+            if line.startswith("tonguetrace ")
+        ]
+        if language == "python":
+            exec(code, {})
+        elif language == "toml":
+            assert not _problems(tomllib.loads(code), _SCHEMA, "")
+        for arguments in commands:
+            if language == "sh":
+                run(*arguments)
+                assert "-o" not in arguments or Path(arguments[arguments.index("-o") + 1]).exists()
+            else:
+                assert parse(arguments).run
+
+
+@each_page
+def test_links_lead_somewhere(path):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+        linked = path.parent / target if target else path
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_api_page_names_all_that_is_public():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    assert [name for name in tonguetrace.__all__ if f"`{name}" not in page] == ["__version__"]
