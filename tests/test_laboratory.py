@@ -24,6 +24,12 @@ def rewrite(path, change):
     made.table(path, change(read_motion(path)))
 
 
+def test_a_draft_leaves_out_dead_sensors_but_not_those_with_two_axes(tmp_path, run):
+    (tmp_path / "a.csv").write_text("time,p_x,p_z,q_x,q_z\n0,1,2,,\n0.01,2,3,,\n0.02,3,4,,\n")
+    run("describe", tmp_path)
+    assert 'sensors = ["p", ""]' in (tmp_path / "corpus.toml").read_text()
+
+
 def test_a_sound_corpus_has_no_findings_and_a_draft_finds_its_takes(copy, run):
     assert run("check", copy, "--strict").startswith("16 takes of 2 speakers; 0 with")
     assert "there already" in run("describe", copy, fails=True)

@@ -77,7 +77,7 @@ def draft_description(folder: Path, path: Path) -> list[str]:
                 live = {
                     p: np.nanmean(v, axis=0) for p, v in means.items() if np.isfinite(v).any(axis=0).all()
                 }
-                motion["sensors"] = [point * (point in live) for point in tracks.points]
+                motion["sensors"] = [p if np.isfinite(v).any() else "" for p, v in means.items()]
                 remarks["motion"] = "\n".join(
                     [_NAMES, f"Mean x, y and z in {example.name}, in mm:"]
                     + [f"  {p}: {x:.0f}, {y:.0f}, {z:.0f}" for p, (x, y, z) in live.items()]
