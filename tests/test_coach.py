@@ -35,7 +35,7 @@ def test_a_wrong_sound_is_found_named_and_advised(said, meant, target, heard, mo
         assess(sample_clip(), text=made.TEXT.replace(said, meant)).phones, key=lambda phone: phone.score
     )
     assert (worst.word, worst.phone, worst.heard, worst.weak) == (meant, target, heard, True)
-    assert worst.move in moves
+    assert worst.score < 0.5 and worst.move in moves
 
 
 def test_a_single_word_with_one_wrong_sound_is_still_scored(speech):
@@ -44,6 +44,7 @@ def test_a_single_word_with_one_wrong_sound_is_still_scored(speech):
     )
     word = np.pad(speech[int(start * 16000) : int(end * 16000)], 3000)
     right, wrong = (assess(word, sample_rate=16000, phones=phones).phones[0] for phones in ("t iː", "K IY"))
+    assert right.score > 0.8 > 0.5 > wrong.score
     assert not right.weak and wrong.weak and wrong.heard == "T"
 
 

@@ -86,7 +86,7 @@ def test_the_speech_channel_is_found_and_named(tmp_path, speech, clean, kind, ch
     path = made.wav(tmp_path / "two.wav", both)
     tracks = invert(path)
     assert tracks.provenance["channel"] == channel
-    assert made.distance(tracks, clean) < ROUNDING
+    assert made.distance(tracks, clean) < 0.01
     assert invert(path, channel=3 - channel).provenance["channel"] == 3 - channel
 
 
