@@ -54,14 +54,12 @@ def sweep(folder: Path, repeats: int) -> Path:
     return folder / "sweep.pos"
 
 
-def corpus(
-    folder: Path, takes: int, source: str = "stem-e2va/CXYF*.mat", recipe: str = "stem-e2va"
-) -> list[object]:
+def corpus(folder: Path, takes: int) -> list[object]:
     (folder / "corpus").mkdir()
-    for path in sorted(DATA.glob(source))[:takes]:
+    for path in sorted(DATA.glob("stem-e2va/CXYF*.mat"))[:takes]:
         for own in path.parent.glob(f"{path.stem}.*"):
             (folder / "corpus" / own.name).symlink_to(own)
-    return [folder / "corpus", "--recipe", recipe]
+    return [folder / "corpus", "--recipe", "stem-e2va"]
 
 
 def reading(folder: Path, sentences: int) -> list[object]:

@@ -46,7 +46,7 @@ def main(data: Path, cache: Path) -> None:
     both, *singles = summary_figures(
         teacher, speakers, data, [SPEAKERS, *([speaker] for speaker in SPEAKERS)]
     )
-    plain = assemble(teacher, both, cache, {})
+    plain = assemble(teacher, both, cache, {})  # also gives the teacher the read-out that the stream learns
     if not (cache / "stream.pt").exists():
         train_stream(teacher, speakers, data, cache / "stream.pt")
     if not (cache / "arrays.npz").exists():

@@ -50,7 +50,7 @@ class Augmenter:
         rng = self.rng
         sound = fft.irfft(fft.rfft(samples.astype(np.float32) / 32768), length)
         if rng.random() < 0.3:
-            sound = self.in_a_room(sound)
+            sound = self._in_a_room(sound)
         if rng.random() < 0.22:
             talkers = babble(self.voices, length, rng, rng.integers(3, 9))
             sound = add_noise(sound, talkers, rng.uniform(-3, 22))
@@ -62,7 +62,7 @@ class Augmenter:
             sound = sound.clip(-limit, limit)
         return sound
 
-    def in_a_room(self, sound: np.ndarray) -> np.ndarray:
+    def _in_a_room(self, sound: np.ndarray) -> np.ndarray:
         size = fft.next_fast_len(len(sound) + SAMPLE_RATE, real=True)
         return fft.irfft(fft.rfft(sound, size) * fft.rfft(self._room(), size), size)[: len(sound)]
 

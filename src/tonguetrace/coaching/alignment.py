@@ -58,7 +58,7 @@ def align(log_posteriors: np.ndarray, words: Sequence[Word]) -> list[Segment]:
             ends += sources
         exits = or_pause(ends, _PAUSE_COST)
 
-    scores = np.logaddexp(np.log(np.exp(log_posteriors) @ _CONFUSIONS + 1e-12), _WORST_FRAME)
+    scores = np.log(np.exp(log_posteriors) @ _CONFUSIONS + np.exp(_WORST_FRAME))
     path = _best_path(scores, np.array(phones), entries, exits)
     edges = [0, *(i for i in range(1, len(path)) if tokens[path[i]] != tokens[path[i - 1]]), len(path)]
     return [

@@ -23,7 +23,7 @@ _VERMILION = [11, 72, 302, 16, 85, 315]
 _STEP = 1.2  # mm for a pixel of the mouth's patch
 _PATCH = (2 * MOUTH_SIZE[0], 2 * MOUTH_SIZE[1])
 _MOUTH_UNDER_NOSE = 26.0
-_JITTER = (0.4, 0.9)  # mm by which height and width flicker when nothing moves
+_JITTER = np.array([0.4, 0.9])  # mm by which height and width flicker when nothing moves
 _COLUMNS = np.arange(_PATCH[0])
 _ROWS = np.arange(_PATCH[1])
 
@@ -72,13 +72,13 @@ class LandmarkTracker:
         # An iris of a few pixels can mislead, but not past the range of real heads.
         eye_distance = eye_distance or np.clip(pupils * IRIS / iris, 0.7 * EYE_DISTANCE, 1.15 * EYE_DISTANCE)
         distances = values[:, :5] * eye_distance / pupils
-        distances[:, :2] = np.column_stack(list(map(_steadied, distances.T, _JITTER)))
+        distances[:, :2] = _steadied(distances[:, :2], _JITTER)
         distances[:, 2] -= np.percentile(distances[:, 2], 2)
         distances[:, 3:] -= np.median(distances[:, 3:], axis=0)
         return distances, values[:, 5:8], values[:, 10:].reshape(-1, 4, 2)
 
 
-def _steadied(values: np.ndarray, jitter: float) -> np.ndarray:
+def _steadied(values: np.ndarray, jitter: np.ndarray) -> np.ndarray:
     """Wiener's filter: it evens out flicker, leaves larger movements alone, and delays nothing."""
     mean = moving_mean(values, 3)
     variance = moving_mean(values**2, 3) - mean**2

@@ -46,6 +46,7 @@ def _estimates(
     pieces = sliding_pieces(blocks, round(WINDOW * SAMPLE_RATE), round(OVERLAP * SAMPLE_RATE))
     with ExitStack() as stack, ThreadPoolExecutor(threads) as pool:
         for start, samples, is_last in pieces:
+            # Setting the limit takes time, which a recording of one window would not win back.
             if not start and not is_last:
                 stack.enter_context(one_blas_thread())
             count = len(frame_times(len(samples) / SAMPLE_RATE, rate))

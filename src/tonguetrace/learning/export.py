@@ -38,7 +38,7 @@ def to_graph(module: torch.nn.Module, inputs: Mapping[str, torch.Tensor], output
 
 
 def _quantise_products(model: onnx.ModelProto) -> None:
-    """The large matrix products in 8 bits, which doubles the speed on recent processors."""
+    """The large matrix products in 8 bits, which is faster on processors with VNNI."""
     weights = {weight.name: weight for weight in model.graph.initializer}
     for node in model.graph.node:
         name = node.input[1] if node.op_type == "MatMul" else ""
