@@ -11,8 +11,8 @@ from tonguetrace import Layout, Stream, Tracks, invert, read_motion
 from tonguetrace.coaching.alignment import align
 from tonguetrace.coaching.assessment import posture
 from tonguetrace.corpus.description import open_corpus
-from tonguetrace.inversion.model_file import load_model
 from tonguetrace.learning.scores import correlation
+from tonguetrace.model.file import load_model
 from tonguetrace.tracks import BAND
 from training.augment import SCORED_NOISES, SCORED_ROOM, add_noise, room_response, stretch_of
 from training.coach import corpus_words, hear

@@ -21,7 +21,7 @@ from benchmarks.common import (
     samples_of,
     use_local_face_model,
 )
-from tests import made
+from simulation import made
 from tonguetrace import invert
 from tonguetrace.cli import main
 from tonguetrace.io.sound import Sound

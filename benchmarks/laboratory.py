@@ -10,9 +10,9 @@ from benchmarks.common import DATA, run_command, run_parts, show
 from tonguetrace import read_motion
 from tonguetrace.corpus.checks import check_corpus
 from tonguetrace.corpus.description import open_corpus
-from tonguetrace.inversion.model_file import load_model
 from tonguetrace.learning.evaluation import score_model
 from tonguetrace.learning.examples import recordings_of
+from tonguetrace.model.file import load_model
 from tonguetrace.motion import frames
 
 

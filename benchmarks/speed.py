@@ -20,7 +20,7 @@ from benchmarks.common import (
     show,
     use_local_face_model,
 )
-from tests import made
+from simulation import made
 from tonguetrace import Stream, invert, view
 from tonguetrace.io.video import read_pictures
 

@@ -19,7 +19,7 @@ from benchmarks.common import (
     show,
     use_local_face_model,
 )
-from tests import made
+from simulation import made
 from tonguetrace import Tracks, assess, invert, measure_face
 from tonguetrace.corpus.description import open_corpus
 from tonguetrace.face import stereo

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import tonguetrace
-from tests import made
+from simulation import made
 from tonguetrace.cli import main
 from tonguetrace.face import mesh_model
 from tonguetrace.io.sound import read_sound

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import linalg, signal
 
-from tests import made
+from simulation import made
 from tonguetrace import load_tracks, measure_acoustics
 from tonguetrace.acoustics import linear_prediction
 from tonguetrace.acoustics.log_mel import log_mel

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests import made
+from simulation import made
 from tonguetrace import load_tracks
 
 

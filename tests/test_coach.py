@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from tests import made
+from simulation import made
 from tonguetrace import TonguetraceError, assess, read_labels, sample_clip
 from tonguetrace.coaching import alignment, dictionary
 from tonguetrace.coaching.advice import POSTURE, advise

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import tonguetrace
-from tests import made
+from simulation import made
 from tonguetrace.cli import parse
 from tonguetrace.corpus.description import _SCHEMA, _problems
 

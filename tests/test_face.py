@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests import made
+from simulation import made
 from tonguetrace import TonguetraceError, invert, load_tracks, measure_face
 from tonguetrace.face import appearance, mesh_model, stereo
 from tonguetrace.face.columns import face_tracks

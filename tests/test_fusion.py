@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests import made
+from simulation import made
 from tonguetrace import Tracks, invert, load_tracks, sample_clip
 
 

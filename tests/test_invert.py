@@ -13,12 +13,12 @@ import pytest
 from scipy.io import loadmat
 
 import tonguetrace
-from tests import made
+from simulation import made
 from tonguetrace import TonguetraceError, load_tracks, sample_clip
 from tonguetrace.inversion import invert as invert_module
 from tonguetrace.inversion import stream as stream_module
-from tonguetrace.inversion.model_file import DEFAULT_MODEL, load_model
 from tonguetrace.io.labels import Interval, write_textgrid
+from tonguetrace.model.file import DEFAULT_MODEL, load_model
 from tonguetrace.tracks import POINTS
 
 
@@ -39,9 +39,9 @@ def test_the_estimate_is_phonetic(clean):
 def test_eight_bit_products_stay_close_to_torchs():
     import torch
 
-    from tonguetrace.inversion.model_file import Model
     from tonguetrace.learning.export import load_weights, to_graph
     from tonguetrace.learning.network import Dense
+    from tonguetrace.model.file import Model
 
     torch.manual_seed(0)
     layer, again, values = Dense(400, 400), Dense(400, 400), torch.randn(1, 30, 400)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from tests import made
+from simulation import made
 from tonguetrace import TonguetraceError, Tracks, read_motion
 from tonguetrace.corpus.checks import check_corpus, sound_takes
 from tonguetrace.corpus.description import open_corpus

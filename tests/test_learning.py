@@ -12,7 +12,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
-from tests import made
+from simulation import made
 from tonguetrace import invert, load_tracks, read_motion
 from tonguetrace.inversion.estimators import apply_regression
 from tonguetrace.learning import regressors, scores

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from scipy.io import wavfile
 
-from tests import made
+from simulation import made
 from tonguetrace import sample_clip
 from tonguetrace.io.video import read_pictures
 
@@ -89,7 +89,7 @@ def test_speaking_practising_saving_and_losing_the_server(tmp_path, speech, play
 
 
 def test_the_cameras_pictures_give_lip_measures(data, face_model):
-    from tonguetrace.display.camera import Camera
+    from tonguetrace.live.camera import Camera
 
     camera = Camera()
     pictures = list(read_pictures(data / "grid/s1/bbaf2n.mp4"))[20:45]

@@ -9,7 +9,7 @@ from scipy import signal
 from scipy.io import wavfile
 
 import tonguetrace
-from tests import made
+from simulation import made
 from tonguetrace import TonguetraceError, invert
 from tonguetrace.motion.sync import best_lag, lagged_correlation
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from tests import made
+from simulation import made
 from tonguetrace import Stream, TonguetraceError, Tracks
 
 

@@ -9,7 +9,7 @@ import pywt
 from sklearn.cross_decomposition import CCA
 
 from benchmarks.studies import simulated_pairs, simulated_tokens
-from tests import made
+from simulation import made
 from tonguetrace import Tracks
 from tonguetrace.studies import bands, curves, information, tokens, wavelets
 

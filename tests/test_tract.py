@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.tract import crossings, fit_error
-from tests import made
+from simulation import made
 from tonguetrace import Layout, TonguetraceError, Tracks, read_motion
 from tonguetrace.io.motion import read_palate
 from tonguetrace.motion.sensors import with_standard_names

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import tonguetrace
-from tests import made
+from simulation import made
 from tonguetrace import sample_clip
 from tonguetrace.io.labels import Interval, write_textgrid
 from tonguetrace.io.sound import read_sound

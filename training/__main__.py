@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from tonguetrace.inversion.model_file import DEFAULT_MODEL
+from tonguetrace.model.file import DEFAULT_MODEL
 from training.align import align_all
 from training.assemble import assemble, load_listener, load_teacher, summary_figures
 from training.coach import coach_figures

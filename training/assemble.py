@@ -8,9 +8,9 @@ import torch
 
 from tonguetrace.acoustics.log_mel import BANDS, log_mel, normalise
 from tonguetrace.inversion.listening import FRAME_RATE
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.learning.export import to_graph
 from tonguetrace.learning.network import HIDDEN, RECURRENT, Head
+from tonguetrace.model.file import Model
 from tonguetrace.phones import PHONES
 from tonguetrace.tracks import POINTS
 from tonguetrace.tract import anatomy

@@ -14,14 +14,14 @@ from rich.progress import track
 from tonguetrace.coaching import scoring
 from tonguetrace.coaching.alignment import align
 from tonguetrace.coaching.assessment import posture
-from tonguetrace.coaching.dictionary import Word, words_of_text
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.listening import listen_to_all
-from tonguetrace.inversion.mapping import Mapping
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.windows import Frames
 from tonguetrace.io.sound import SoundArray
+from tonguetrace.model.file import Model
+from tonguetrace.model.mapping import Mapping
 from tonguetrace.phones import PHONES, VOWELS
+from tonguetrace.phonetics.dictionary import Word, words_of_text
 from training.align import SAMPLE_RATE, load_aligned
 from training.speech import Utterance
 

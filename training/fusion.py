@@ -14,10 +14,10 @@ from scipy.ndimage import gaussian_filter1d
 from tonguetrace.face.columns import as_measures, centred
 from tonguetrace.inversion import fusion
 from tonguetrace.inversion.listening import FRAME_RATE, listen
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.speaking_face import measure_face
 from tonguetrace.inversion.windows import Frames
 from tonguetrace.io.loading import load_tracks
+from tonguetrace.model.file import Model
 from tonguetrace.motion.sync import lagged_correlation
 from tonguetrace.tracks import Tracks
 from training.align import load_aligned

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -37,6 +37,23 @@ def frame_times(duration: float, rate: float) -> np.ndarray:
     return np.arange(math.ceil(round(duration * rate, 6))) / rate
 
 
+@dataclass(frozen=True)
+class Origin:
+    """What tracks are, as far as later steps depend on it. `provenance` is only a record."""
+
+    estimated_from: Literal["sound", "face", "both"] | None = None  # None for a measurement
+    tract: str | dict[str, Any] | None = None  # the tract of an estimate, as `Tract.to_json` gives it
+    face_input: Literal["camera", "stereo", "sensors"] = "sensors"  # what took face measures
+    source: str | None = None  # the recording or the motion file
+    face_source: str | None = None
+    channel: int | None = None  # of the source's sound, counted from 1
+    frame_rate: float | None = None  # for tracks too short to show theirs
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.estimated_from is not None
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Tracks:
     """Channels of equal length, with the time of each frame's centre in seconds.
@@ -49,6 +66,7 @@ class Tracks:
     channels: dict[str, np.ndarray]
     units: dict[str, str] = field(default_factory=dict)
     provenance: dict[str, Any] = field(default_factory=dict)
+    origin: Origin = Origin()
 
     def __post_init__(self) -> None:
         for name, values in self.channels.items():
@@ -143,6 +161,10 @@ class Tracks:
         """Add to the provenance."""
         return replace(self, provenance=self.provenance | facts)
 
+    def with_origin(self, **fields: Any) -> Tracks:
+        """Change fields of the `Origin`."""
+        return replace(self, origin=replace(self.origin, **fields))
+
     def to_pandas(self) -> pandas.DataFrame:
         """A column for `time` and for each channel; units and provenance are in `attrs`."""
         frame = require("pandas", "tables").DataFrame({"time": self.time, **self.channels})
@@ -166,12 +188,12 @@ class Tracks:
 
     def plot(self, channels: Sequence[str] | None = None) -> Figure:
         """Plot channels against time, each with its 90% band where it has a spread."""
-        from tonguetrace.display.plots import plot_tracks
+        from tonguetrace.figures.plots import plot_tracks
 
         return plot_tracks(self, channels)
 
     def _repr_html_(self) -> str:
-        from tonguetrace.display.notebook import notebook_html
+        from tonguetrace.pages.notebook import notebook_html
 
         return notebook_html(self)
 

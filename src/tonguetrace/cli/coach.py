@@ -60,8 +60,8 @@ def run(options: Namespace) -> None:
 def _save(assessment: Assessment, path: Path, name: str) -> None:
     kind, rows = path.suffix.lower(), [phone.to_dict() for phone in assessment.phones]
     if kind == ".html":
-        from tonguetrace.display.feedback import feedback_html
-        from tonguetrace.display.html import write_page
+        from tonguetrace.pages.feedback import feedback_html
+        from tonguetrace.pages.html import write_page
 
         write_page(path, feedback_html(assessment, name))
     elif kind == ".textgrid":

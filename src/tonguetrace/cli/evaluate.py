@@ -6,14 +6,14 @@ from tonguetrace.cli.options import add_corpus, add_output, corpus, positive
 from tonguetrace.cli.progress import progress_bar
 from tonguetrace.cli.train import add_method_options
 from tonguetrace.corpus.checks import sound_takes
-from tonguetrace.display.evaluation_report import summary_rows, write_evaluation
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.inversion.model_file import load_model
 from tonguetrace.io.atomic import refuse_to_overwrite, require_writable
 from tonguetrace.learning.evaluation import cross_validate, score_model
 from tonguetrace.learning.examples import recordings_of
 from tonguetrace.learning.method import CHOICES, Method
 from tonguetrace.learning.splits import SPLITS
+from tonguetrace.model.file import load_model
+from tonguetrace.pages.evaluation_report import summary_rows, write_evaluation
 
 # Does the face help, does depth help, does a non-linear map help, and which fusion is best?
 PAPER = [

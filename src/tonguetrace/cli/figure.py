@@ -3,10 +3,10 @@ from argparse import ArgumentParser, Namespace
 from tonguetrace.cli.options import add_output
 from tonguetrace.cli.progress import progress_bar
 from tonguetrace.cli.view import add_take_options, take_options
-from tonguetrace.display import figures
-from tonguetrace.display.plots import FIGURE_FORMATS, save_figure
-from tonguetrace.display.takes import open_take
+from tonguetrace.corpus.opening import open_take
 from tonguetrace.errors import TonguetraceError
+from tonguetrace.figures import outlines
+from tonguetrace.figures.plots import FIGURE_FORMATS, save_figure
 from tonguetrace.io.atomic import refuse_to_overwrite
 from tonguetrace.io.labels import choose_tier
 
@@ -40,18 +40,18 @@ def run(options: Namespace) -> None:
     refuse_to_overwrite([options.output], take.files)
     if kind == "mp4":
         with progress_bar(options.output.name) as progress:
-            figures.write_animation(take, options.output, progress)
+            outlines.write_animation(take, options.output, progress)
     elif kind == "obj":
-        figures.write_mesh(figures.pose_at(take, options.time[0]), options.output)
+        outlines.write_mesh(outlines.pose_at(take, options.time[0]), options.output)
     elif options.tracks is not None:
         save_figure(take.tracks.plot(options.tracks), options.output)
     else:
         if options.time:
-            poses = {f"{time:g} s": figures.pose_at(take, time) for time in options.time}
+            poses = {f"{time:g} s": outlines.pose_at(take, time) for time in options.time}
         elif take.tiers:
-            poses = figures.mean_poses(
+            poses = outlines.mean_poses(
                 take, choose_tier(take.tiers, options.tier, take.name), options.labels or (), options.at
             )
         else:
             raise TonguetraceError(f"{take.name}: has no labels; give --textgrid, --time or --tracks")
-        save_figure(figures.contact_sheet(take.drawable(), poses), options.output)
+        save_figure(outlines.contact_sheet(take.drawable(), poses), options.output)

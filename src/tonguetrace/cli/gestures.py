@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tonguetrace.cli.options import add_layout_options, add_output, layout, positive
-from tonguetrace.display.takes import open_take
+from tonguetrace.corpus.opening import open_take
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.atomic import refuse_to_overwrite
 from tonguetrace.io.labels import choose_tier, write_textgrid

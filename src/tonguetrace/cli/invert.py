@@ -8,10 +8,10 @@ from tonguetrace.cli.files import add_file_options, is_single, run_files
 from tonguetrace.cli.options import add_inversion_options, inversion_options
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.invert import invert_in_pieces
-from tonguetrace.inversion.model_file import load_model
 from tonguetrace.io.saving import describe, description_path, save_tracks
 from tonguetrace.io.sound import MEDIA_SUFFIXES
 from tonguetrace.io.table import write_json, write_rows
+from tonguetrace.model.file import load_model
 from tonguetrace.tracks import Progress, Tracks
 
 

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from tonguetrace.display.live import serve
+from tonguetrace.live.server import serve
 
 
 def configure(parser: ArgumentParser) -> None:

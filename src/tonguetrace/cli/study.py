@@ -6,11 +6,11 @@ from tonguetrace.cli.options import add_corpus, add_output, corpus, positive
 from tonguetrace.cli.progress import progress_bar
 from tonguetrace.corpus.checks import sound_takes
 from tonguetrace.corpus.description import Corpus
-from tonguetrace.display.study_reports import write_bands, write_curves
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.face.measuring import NoFaceError
 from tonguetrace.io.atomic import require_writable
 from tonguetrace.learning.examples import recordings_of
+from tonguetrace.pages.study_reports import write_bands, write_curves
 from tonguetrace.studies import bands, curves, tokens
 from tonguetrace.tracks import Progress
 

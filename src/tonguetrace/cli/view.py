@@ -10,7 +10,7 @@ from tonguetrace.cli.options import (
     layout,
 )
 from tonguetrace.cli.progress import progress_bar
-from tonguetrace.display.page import view
+from tonguetrace.pages.viewer import view
 
 
 def add_take_options(parser: ArgumentParser) -> None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tonguetrace.coaching.dictionary import Word
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.phones import MANNERS, PHONES
+from tonguetrace.phonetics.dictionary import Word
 
 # No frame costs more than this, or a wrong sound would be squeezed out instead of found.
 _WORST_FRAME = -6.0

@@ -9,16 +9,16 @@ import numpy as np
 from tonguetrace.coaching import alignment, scoring
 from tonguetrace.coaching.advice import advise
 from tonguetrace.coaching.alignment import Segment
-from tonguetrace.coaching.dictionary import words_of_phones, words_of_text
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.channels import Answerer
 from tonguetrace.inversion.listening import FRAME_RATE, listen_to_all
-from tonguetrace.inversion.model_file import Model, load_model
 from tonguetrace.inversion.windows import Frames
 from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.labels import Interval, Tiers, write_textgrid
 from tonguetrace.io.sound import SoundInput, SoundSource, open_sound
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.phones import IPA, MANNERS, PHONES, VOWELS
+from tonguetrace.phonetics.dictionary import words_of_phones, words_of_text
 from tonguetrace.tracks import Tracks
 
 MAX_SECONDS = 180

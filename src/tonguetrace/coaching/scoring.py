@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from tonguetrace.coaching.alignment import Segment
-from tonguetrace.inversion.mapping import Mapping
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.windows import Frames
+from tonguetrace.model.file import Model
+from tonguetrace.model.mapping import Mapping
 from tonguetrace.phones import PHONES
 
 OUTPUTS = ("mean", "spread", "flags", "phones", "goodness")

@@ -32,7 +32,7 @@ def as_measures(tracks: Tracks) -> Tracks:
             "and no lip or jaw sensors"
         )
     units = {name: "mm" for name in channels if name in DISTANCES}
-    return Tracks(tracks.time, channels, units, tracks.provenance)
+    return Tracks(tracks.time, channels, units, tracks.provenance, tracks.origin)
 
 
 def centred(measures: Tracks) -> Tracks:
@@ -42,7 +42,9 @@ def centred(measures: Tracks) -> Tracks:
     for name in DISTANCES:
         values = np.where(doubtful, np.nan, measures.channels.get(name, np.nan * measures.time))
         channels[name] = values - np.nanmean(values) if np.isfinite(values).any() else values
-    return Tracks(measures.time, channels, dict.fromkeys(channels, "mm"), measures.provenance)
+    return Tracks(
+        measures.time, channels, dict.fromkeys(channels, "mm"), measures.provenance, measures.origin
+    )
 
 
 def _from_markers(markers: Tracks) -> dict[str, np.ndarray]:

@@ -83,7 +83,9 @@ def track_face(
         best = max(found, key=lambda face: _speaking(face.measures, heard))
     scale = "eye distance" if eye_distance else "iris" if facts["tracker"] == "landmarks" else "assumed"
     facts |= {"source": str(video), "faces": len(found), "scale": scale, "protrusion": "inferred"}
-    return replace(best, measures=best.measures.noting(**facts))
+    return replace(
+        best, measures=best.measures.noting(**facts).with_origin(face_input="camera", source=str(path))
+    )
 
 
 def _watched(

@@ -178,6 +178,5 @@ def stereo_measures(first: FaceVideo, second: FaceVideo, *, rig: StereoRig) -> T
     ours = (points[..., [2, 0, 1]] * [-1, 1, -1]).reshape(len(points), -1).T
     channels = distances | dict(zip(coordinates(LIP_POINTS, "xyz"), ours, strict=True))
     tracks = measures.with_channels({name: v.astype(np.float32) for name, v in channels.items()}, "mm")
-    return tracks.with_channels({"confidence": measures["confidence"] * np.isfinite(width)}).noting(
-        scale="stereo", protrusion="measured"
-    )
+    tracks = tracks.with_channels({"confidence": measures["confidence"] * np.isfinite(width)})
+    return tracks.noting(scale="stereo", protrusion="measured").with_origin(face_input="stereo")

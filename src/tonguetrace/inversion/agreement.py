@@ -6,8 +6,8 @@ import numpy as np
 
 from tonguetrace.inversion import fusion
 from tonguetrace.inversion.listening import FRAME_RATE
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.windows import Frames
+from tonguetrace.model.file import Model
 from tonguetrace.motion.sync import best_lag, lagged_correlation
 
 MAX_LAG = 1.0

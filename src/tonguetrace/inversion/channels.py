@@ -4,9 +4,9 @@ import numpy as np
 
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.listening import FLAGS
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.windows import Frames
-from tonguetrace.tracks import Tracks
+from tonguetrace.model.file import Model
+from tonguetrace.tracks import Origin, Tracks
 from tonguetrace.tract.anatomy import PARAMETERS
 from tonguetrace.tract.tongue import Tract
 
@@ -22,6 +22,7 @@ class Answerer:
         self.card, stored = model.card, speakers[speaker]["tract"]
         self.rest = np.array(speakers[speaker]["rest"], np.float32)
         self.tract = Tract.from_json(stored) if stored else None
+        self.origin = Origin("sound", stored, frame_rate=model.card["frame_rate"])
         self.facts = {
             "model": model.card["name"],
             "model_fingerprint": model.fingerprint,
@@ -39,7 +40,7 @@ class Answerer:
         for point in dict.fromkeys(name.rpartition("_")[0] for name in names):
             own = [name for name in names if name.rpartition("_")[0] == point]
             channels |= {n: means[n] for n in own} | {f"{n}_sd": spreads[n] for n in own}
-        tracks = Tracks(frames["time"], {"speech": flags.pop("speech")}, {}, self.facts)
+        tracks = Tracks(frames["time"], {"speech": flags.pop("speech")}, {}, self.facts, self.origin)
         tracks = tracks.with_channels(channels, self.card["unit"])
         if not self.tract:
             return tracks.with_channels(flags)

@@ -7,10 +7,10 @@ import numpy as np
 from tonguetrace.acoustics.framing import neighbours
 from tonguetrace.acoustics.log_mel import SAMPLE_RATE
 from tonguetrace.inversion.listening import FRAME_RATE, face_input, listen
-from tonguetrace.inversion.mapping import Mapping
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.windows import Estimator, Frames, over_windows
 from tonguetrace.io.sound import SoundSource
+from tonguetrace.model.file import Model
+from tonguetrace.model.mapping import Mapping
 from tonguetrace.tracks import Progress, Tracks
 
 _SMOOTHING = np.array([1, 4, 6, 4, 1], np.float32) / 16

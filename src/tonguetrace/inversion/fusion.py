@@ -8,8 +8,8 @@ shifts the weight to the face, and a lost face leaves the sound's estimate as it
 import numpy as np
 
 from tonguetrace.face.columns import DISTANCES
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.windows import Frames
+from tonguetrace.model.file import Model
 from tonguetrace.motion.sync import moving_mean
 from tonguetrace.tracks import POINTS, Tracks, coordinates
 from tonguetrace.tract import anatomy

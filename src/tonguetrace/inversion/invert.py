@@ -7,11 +7,11 @@ from typing import Any
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.channels import Answerer
 from tonguetrace.inversion.estimators import run_model
-from tonguetrace.inversion.model_file import Model, load_model
 from tonguetrace.inversion.voices import closest_speaker
 from tonguetrace.inversion.windows import Frames, joined
 from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.sound import NoSoundError, SoundInput, SoundSource, has_picture, open_sound
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.tracks import Progress, Tracks
 
 USES = ("sound", "face", "both")
@@ -87,12 +87,18 @@ def invert_in_pieces(
     else:
         stretches = run_model(model, sound, None, progress)
     as_tracks = Answerer(model, speaker or closest_speaker(model, sound))
+
+    def origin() -> dict[str, Any]:
+        heard = {"channel": sound.channel} if sound else {}
+        source = {"source": name} if is_file else {}
+        return {"estimated_from": facts["use"], "face_source": facts.get("face_source")} | source | heard
+
     held: list[Frames] = []
     # A piece waits for the next, so that the last can tell of damage found at the file's end.
     for stretch in stretches:
         if len(held) == _WINDOWS_A_PIECE:
-            yield as_tracks(joined(held)).noting(**facts)
+            yield as_tracks(joined(held)).noting(**facts).with_origin(**origin())
             held = []
         held.append(stretch)
     facts |= sound.provenance() if sound else {}
-    yield as_tracks(joined(held)).noting(**facts)
+    yield as_tracks(joined(held)).noting(**facts).with_origin(**origin())

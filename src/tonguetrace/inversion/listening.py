@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from tonguetrace.acoustics.log_mel import SAMPLE_RATE, log_mel, normalise
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.inversion.windows import Frames, joined, over_windows
 from tonguetrace.io.sound import SoundSource
+from tonguetrace.model.file import Model
 
 FRAME_RATE = 50.0
 FLAGS = ("speech", "velum", "voicing")

@@ -14,12 +14,12 @@ from tonguetrace.face.lip_pixels import ramp
 from tonguetrace.face.measuring import Box, NoFaceError
 from tonguetrace.inversion import agreement, fusion
 from tonguetrace.inversion.estimators import run_model
-from tonguetrace.inversion.model_file import Model, load_model
 from tonguetrace.inversion.speaking_face import track_speaker
 from tonguetrace.inversion.windows import Frames, joined
 from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.loading import load_tracks
 from tonguetrace.io.sound import SoundSource
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.motion.sync import moving_mean
 from tonguetrace.tracks import Progress, Tracks, frame_times

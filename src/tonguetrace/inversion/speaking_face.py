@@ -5,9 +5,9 @@ from typing import Any
 from tonguetrace.face.measuring import FaceVideo, track_face
 from tonguetrace.inversion.fusion import SHOWS
 from tonguetrace.inversion.listening import listen_to_all
-from tonguetrace.inversion.model_file import load_model
 from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.sound import NoSoundError, SoundFile, SoundSource
+from tonguetrace.model.file import load_model
 from tonguetrace.tracks import Tracks
 
 

@@ -13,9 +13,9 @@ from tonguetrace.face.columns import DISTANCES, LEAST_CONFIDENCE, as_measures
 from tonguetrace.inversion import fusion
 from tonguetrace.inversion.channels import Answerer
 from tonguetrace.inversion.listening import FRAME_RATE
-from tonguetrace.inversion.model_file import load_model
 from tonguetrace.inversion.windows import Frames
 from tonguetrace.io.sound import audio_frame, check_sample_rate
+from tonguetrace.model.file import load_model
 from tonguetrace.tracks import Tracks, frame_times
 
 DELAY = 3  # frames that the network hears past the one that it answers for

@@ -5,8 +5,8 @@ from itertools import islice
 import numpy as np
 
 from tonguetrace.acoustics.log_mel import SAMPLE_RATE, log_mel, normalise
-from tonguetrace.inversion.model_file import Model
 from tonguetrace.io.sound import SoundSource
+from tonguetrace.model.file import Model
 
 _BLOCKS_HEARD = 6
 

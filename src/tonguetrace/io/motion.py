@@ -70,7 +70,7 @@ def read_motion(path: PathLike, layout: Layout | None = None, *, orientations: b
         rotation[np.isnan(positions[:, kept, 0])] = np.nan
         columns = rotation.reshape(len(time), -1).T
         tracks = tracks.with_channels(dict(zip(coordinates(names, QUATERNION), columns, strict=True)))
-    return tracks.noting(source=str(path))
+    return tracks.noting(source=str(path)).with_origin(source=str(path))
 
 
 def read_palate(path: PathLike, layout: Layout | None = None) -> np.ndarray:

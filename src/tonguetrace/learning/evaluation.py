@@ -11,7 +11,6 @@ from tonguetrace.inversion.channels import Answerer
 from tonguetrace.inversion.estimators import estimator, regress
 from tonguetrace.inversion.invert import invert
 from tonguetrace.inversion.listening import listen_to_all
-from tonguetrace.inversion.model_file import Model, load_model
 from tonguetrace.inversion.windows import joined, over_windows
 from tonguetrace.io.labels import labels_at
 from tonguetrace.io.sound import open_sound
@@ -20,6 +19,7 @@ from tonguetrace.learning.examples import FaceInputs, Recording, Targets, column
 from tonguetrace.learning.method import Method
 from tonguetrace.learning.splits import folds
 from tonguetrace.learning.training import train
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.phones import FRICATIVE_PLACES, MANNERS, PHONES, VOWELS, as_arpabet
 from tonguetrace.tracks import Progress, Tracks
 from tonguetrace.tract import anatomy

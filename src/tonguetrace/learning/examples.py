@@ -15,10 +15,10 @@ from tonguetrace.face.columns import centred
 from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.inversion.estimators import sound_features, stand_in_silence
 from tonguetrace.inversion.listening import listen_to_all
-from tonguetrace.inversion.model_file import load_model
 from tonguetrace.inversion.windows import Frames, joined, over_windows
 from tonguetrace.io.sound import Sound, open_sound
 from tonguetrace.learning.method import Method
+from tonguetrace.model.file import load_model
 from tonguetrace.motion import cleaning
 from tonguetrace.tracks import POINTS, Tracks, coordinates, frame_times
 from tonguetrace.tract.adapt import adapt_tract

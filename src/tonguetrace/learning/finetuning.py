@@ -13,11 +13,11 @@ from torch.nn import functional
 from tonguetrace.acoustics.log_mel import BANDS, HOP, log_mel, normalise
 from tonguetrace.errors import notices
 from tonguetrace.inversion.listening import face_input
-from tonguetrace.inversion.model_file import load_model
 from tonguetrace.io.atomic import replacing
 from tonguetrace.io.guard import reading
 from tonguetrace.learning.export import load_weights, to_graph
 from tonguetrace.learning.network import HIDDEN, WIDTH, Dense, Encoder, Head, fast_products, fit_loss
+from tonguetrace.model.file import load_model
 from tonguetrace.tracks import Progress
 
 EPOCHS = 50

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import linalg
 
 from tonguetrace.errors import require
-from tonguetrace.inversion.mapping import Layer, Mapping
 from tonguetrace.learning.splits import folds
+from tonguetrace.model.mapping import Layer, Mapping
 
 # Inputs, targets, and each frame's group (a text or a take), by which anything is held out.
 Fit = Callable[[np.ndarray, np.ndarray, np.ndarray], list[Layer]]

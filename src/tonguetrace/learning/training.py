@@ -8,12 +8,12 @@ import numpy as np
 
 from tonguetrace.cores import one_blas_thread
 from tonguetrace.errors import TonguetraceError, require
-from tonguetrace.inversion.model_file import Model, load_model
 from tonguetrace.inversion.voices import voice_print
 from tonguetrace.learning.examples import FaceInputs, Recording, Targets, with_available_inputs
 from tonguetrace.learning.method import Method
 from tonguetrace.learning.regression import fit_model_arrays, stack_rows
 from tonguetrace.learning.splits import folds, inner_groups
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.tracks import Progress
 
 _HELD_OUT_PARTS = 12

@@ -187,3 +187,10 @@ def poses(tracks: Tracks, tract: Tract) -> tuple[np.ndarray, np.ndarray]:
     rounding = ((upper[:, 0] + lower[:, 0]) / 2 * 1.6).clip(-0.8, 3.4)
     flags = [np.nan_to_num(tracks.channels.get(name, 0 * tracks.time)) for name in ("velum", "voicing")]
     return np.column_stack([jaw, upper, lower, aperture, rounding, *flags]).astype(np.float32), parameters
+
+
+def pose_rows(tracks: Tracks, tract: Tract) -> np.ndarray:
+    """A row a frame: the drivers, the tongue's width, and its outline as x, z, x, z and so on."""
+    drivers, parameters = poses(tracks, tract)
+    outlines = tract.outlines(parameters).reshape(len(tracks), 2 * len(anatomy.OUTLINE))
+    return np.column_stack([drivers, tract.width(parameters).astype(np.float32), outlines])

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from tonguetrace.display.plots import new_figure
-from tonguetrace.display.reports import Report, Rows, grouped_bars
+from tonguetrace.figures.plots import new_figure
+from tonguetrace.pages.reports import Report, Rows, grouped_bars
 
 _BREAKDOWNS = {
     "by_channel": "channel",

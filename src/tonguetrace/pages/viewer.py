@@ -12,15 +12,16 @@ import numpy as np
 
 from tonguetrace.acoustics.framing import frames_at
 from tonguetrace.acoustics.log_mel import SAMPLE_RATE
-from tonguetrace.display import html
-from tonguetrace.display.scene import packed, pose_rows, scene
-from tonguetrace.display.takes import OpenTake, open_take
+from tonguetrace.corpus.opening import OpenTake, open_take
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.atomic import PathLike, refuse_to_overwrite
 from tonguetrace.io.labels import Interval
 from tonguetrace.io.sound import Sound, encode_sound
 from tonguetrace.io.video import read_pictures, write_mp4
+from tonguetrace.pages import html
+from tonguetrace.pages.scene import packed, scene
 from tonguetrace.tracks import Tracks, coordinates, frame_times
+from tonguetrace.tract.head import pose_rows
 from tonguetrace.tract.tongue import Tract
 
 MAX_MINUTES = 30

@@ -16,16 +16,17 @@ from aiohttp import WSMsgType, web
 
 from tonguetrace.coaching.assessment import assess
 from tonguetrace.coaching.drills import DRILLS
-from tonguetrace.display import html
-from tonguetrace.display.camera import Camera
-from tonguetrace.display.feedback import feedback_data
-from tonguetrace.display.page import MAX_MINUTES, viewer_html
-from tonguetrace.display.scene import pose_rows, scene
-from tonguetrace.display.takes import open_take
+from tonguetrace.corpus.opening import open_take
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.stream import Stream
 from tonguetrace.io.sound import SoundArray
+from tonguetrace.live.camera import Camera
+from tonguetrace.pages import html
+from tonguetrace.pages.feedback import feedback_data
+from tonguetrace.pages.scene import scene
+from tonguetrace.pages.viewer import MAX_MINUTES, viewer_html
 from tonguetrace.tracks import Tracks
+from tonguetrace.tract.head import pose_rows
 from tonguetrace.tract.tongue import Tract
 
 HOST = "127.0.0.1"

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from tonguetrace.coaching.assessment import CAUTION, Assessment
-from tonguetrace.display import html
-from tonguetrace.display.scene import pose_rows, scene
 from tonguetrace.inversion.channels import Answerer
-from tonguetrace.inversion.model_file import load_model
+from tonguetrace.model.file import load_model
+from tonguetrace.pages import html
+from tonguetrace.pages.scene import scene
 from tonguetrace.phones import IPA
+from tonguetrace.tract.head import pose_rows
 from tonguetrace.tract.tongue import Tract
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from tonguetrace.tracks import Tracks
 from tonguetrace.tract import anatomy, head
 from tonguetrace.tract.tongue import Tract, surface_rings
 
@@ -42,13 +41,6 @@ def scene(tract: Tract) -> dict[str, Any]:
         "rings": np.round(surface_rings(), 3).T.tolist(),
         "roof": tract.roof[: anatomy.VELUM_END].round(2).ravel().tolist(),
     }
-
-
-def pose_rows(tracks: Tracks, tract: Tract) -> np.ndarray:
-    """A row a frame: the drivers, the tongue's width, and its outline as x, z, x, z and so on."""
-    drivers, parameters = head.poses(tracks, tract)
-    outlines = tract.outlines(parameters).reshape(len(tracks), 2 * len(anatomy.OUTLINE))
-    return np.column_stack([drivers, tract.width(parameters).astype(np.float32), outlines])
 
 
 def packed(rows: np.ndarray, unit: float = _UNIT) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from tonguetrace.display.plots import new_figure, plain
-from tonguetrace.display.reports import PALETTE, Report, Rows, grouped_bars
+from tonguetrace.figures.plots import new_figure, plain
+from tonguetrace.pages.reports import PALETTE, Report, Rows, grouped_bars
 from tonguetrace.studies.bands import ACROSS, FULL
 from tonguetrace.studies.wavelets import BANDS, RATE
 

@@ -8,15 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from tonguetrace.display.plots import new_figure, plain
-from tonguetrace.display.scene import pose_rows
-from tonguetrace.display.takes import OpenTake
+from tonguetrace.corpus.opening import OpenTake
 from tonguetrace.errors import TonguetraceError
+from tonguetrace.figures.plots import new_figure, plain
 from tonguetrace.io.atomic import PathLike, replacing
 from tonguetrace.io.labels import Interval
 from tonguetrace.io.video import write_mp4
 from tonguetrace.tracks import Progress, frame_times
 from tonguetrace.tract import head
+from tonguetrace.tract.head import pose_rows
 from tonguetrace.tract.tongue import Tract, surface
 
 MOST_LABELS = 120

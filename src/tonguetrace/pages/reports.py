@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tonguetrace.display import html
-from tonguetrace.display.plots import plain, svg_text
+from tonguetrace.figures.plots import plain, svg_text
 from tonguetrace.io.atomic import replacing
 from tonguetrace.io.table import write_json, write_rows
+from tonguetrace.pages import html
 
 Rows = Sequence[dict[str, Any]]
 PALETTE = ("#b8434a", "#1668b8", "#e09a2b", "#3d8f6b", "#7d5ba6", "#8a7f79", "#52b6c9", "#c77bab")

@@ -2,9 +2,9 @@
 
 from html import escape
 
-from tonguetrace.display.page import viewer_html
-from tonguetrace.display.plots import plot_tracks, svg_text
-from tonguetrace.display.takes import open_take
+from tonguetrace.corpus.opening import open_take
+from tonguetrace.figures.plots import plot_tracks, svg_text
+from tonguetrace.pages.viewer import viewer_html
 from tonguetrace.tracks import Tracks
 
 _LONGEST_PAGE = 120  # seconds; a longer take would swell the notebook

@@ -1,0 +1,17 @@
+from .acoustics.measures import measure_acoustics as measure_acoustics
+from .coaching.assessment import assess as assess
+from .corpus.description import open_corpus as open_corpus
+from .errors import TonguetraceError as TonguetraceError
+from .inversion.invert import invert as invert
+from .inversion.speaking_face import measure_face as measure_face
+from .inversion.stream import Stream as Stream
+from .io.labels import read_labels as read_labels
+from .io.loading import load_tracks as load_tracks
+from .io.motion import read_motion as read_motion
+from .io.readers.raw import Layout as Layout
+from .model.file import load_model as load_model
+from .pages.viewer import view as view
+from .sample import sample_clip as sample_clip
+from .tracks import Origin as Origin
+from .tracks import Tracks as Tracks
+from .version import __version__ as __version__

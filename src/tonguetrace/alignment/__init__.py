@@ -1,0 +1,1 @@
+"""Aligning sound with text, and take with take."""

@@ -1,1 +1,0 @@
-"""Plots, pages, figures and the live server."""

@@ -1,0 +1,1 @@
+"""The model file: its card, graphs and figures."""

@@ -1,0 +1,1 @@
+"""The viewer and the reports: pages that need no network."""

@@ -1,0 +1,1 @@
+"""IPA and its features, other phone notations, and pronunciations of text."""
