@@ -84,7 +84,7 @@ def track_face(
     scale = "eye distance" if eye_distance else "iris" if facts["tracker"] == "landmarks" else "assumed"
     facts |= {"source": str(video), "faces": len(found), "scale": scale, "protrusion": "inferred"}
     return replace(
-        best, measures=best.measures.noting(**facts).with_origin(face_input="camera", source=str(path))
+        best, measures=best.measures.noting(**facts).with_origin(face_input="camera", source=str(video))
     )
 
 
