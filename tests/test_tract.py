@@ -80,3 +80,14 @@ def test_adapting_undoes_a_speakers_frame_and_takes_a_palate(clean):
 def test_real_sensors_are_reproduced(data):
     motion = with_standard_names(read_motion(data / "formats/xrmb-txy/jw11_tp005.txy", Layout()))
     assert fit_error(adapt_tract(motion, read_palate(data / "formats/xrmb-txy/jw11_pal.dat")), motion) < 1.0
+
+
+def test_the_bodys_constriction_moves_smoothly_and_stays_on_the_palate_and_uvula():
+    parameters = np.zeros((200, 5))
+    parameters[:, 1:3] = -4  # a low tongue, drawn from the front of the mouth to the pharynx
+    parameters[:, 4] = np.linspace(6, -10, 200)
+    found = Tract().constrictions(parameters)
+    place, uvula = found["body_constriction_place"], 88.0
+    assert np.abs(np.diff(place)).max() < 1 and place[0] + 10 < place[-1] <= uvula
+    assert (found["root_constriction_place"] > uvula).all()
+    assert found["root_constriction_degree"][-1] < found["root_constriction_degree"][0] - 5

@@ -5,6 +5,8 @@ a summary of 43,260 postures of one speaker in the X-Ray Microbeam database (Wes
 regression on the jaw, and then the four principal components of what is left.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 PARAMETERS = ("jaw_height", "dorsum_raise", "body_raise", "tip_raise", "tip_advance")
@@ -86,7 +88,7 @@ _STEPS = 4
 OUTLINE, MODES = (spline(part, _STEPS, closed=True) for part in _control_points())
 # Indices into the outline, which runs from the root over the top to the apex, and back underneath.
 ROOT, TIP, APEX = 1 * _STEPS, 8 * _STEPS, 10 * _STEPS
-BODY_REGION, TIP_REGION = slice(ROOT, 7 * _STEPS - 1), slice(TIP - 1, APEX + 1)
+TIP_REGION = slice(TIP - 1, APEX + 1)
 
 # What the tongue can touch: upper teeth, ridge, hard palate, raised velum and the pharynx's wall.
 ROOF = spline(
@@ -117,3 +119,19 @@ ROOF = spline(
 HARD_PALATE_END, VELUM_END = 9 * 4, 13 * 4  # indices into the roof
 # Every ray from here meets the roof once, so the roof is a radius for each angle.
 CENTRE = np.array([-42.0, -22.0])
+
+
+class Region(NamedTuple):
+    """A part of the tongue, and the stretch of the roof that its constriction lies on."""
+
+    tongue: slice  # of the outline
+    first: int | None = None  # indices into the roof
+    last: int | None = None
+    is_broad: bool = True
+
+
+REGIONS = {
+    "tip": Region(TIP_REGION, is_broad=False),
+    "body": Region(slice(3 * _STEPS - 2, 7 * _STEPS - 1), last=VELUM_END),
+    "root": Region(slice(ROOT, 4 * _STEPS - 2), first=VELUM_END + 2),
+}

@@ -16,6 +16,8 @@ _UNDERSIDE_GAP = 0.3 * (np.arange(len(OUTLINE)) - anatomy.APEX + 2).clip(0, 12) 
 _SENSOR_NOISE = 0.5
 _JAW_WEIGHT = 3.0
 _JAW_PER_LOWER_LIP = 0.5
+_BEYOND_REGION = 200.0  # mm a radian: a point that faces another part of the roof soon stops counting
+_TOUCHING, _NEARLY_AS_NARROW = 0.2, 0.25  # mm, and a share of the gap: how much wider still counts
 _FRAMES_AT_ONCE = 2000
 _CROSS_SECTION = 3.0  # exponent of the superellipse that rounds the tongue's sides
 
@@ -166,9 +168,13 @@ class Tract:
         return np.concatenate(parts)
 
     def constrictions(self, parameters: np.ndarray) -> dict[str, np.ndarray]:
-        """Place (mm along the roof, behind the upper incisors) and degree (the gap, in mm)."""
+        """Place (mm along the roof, behind the upper incisors) and degree (the gap, in mm).
+
+        The tip is held against the teeth and hard palate, the body against the palate and uvula, and
+        the root against the wall of the pharynx.
+        """
         channels: dict[str, np.ndarray] = {}
-        for name, region in (("tip", anatomy.TIP_REGION), ("body", anatomy.BODY_REGION)):
+        for name, region in anatomy.REGIONS.items():
             found = [self._constriction(piece, region) for piece in _in_pieces(parameters)]
             place, degree = np.concatenate(found, axis=1)
             channels |= {f"{name}_constriction_place": place, f"{name}_constriction_degree": degree}
@@ -192,17 +198,36 @@ class Tract:
         channels |= {"tongue_width": self.width(parameters)} | self.constrictions(parameters)
         return tracks.with_channels({n: v.astype(np.float32) for n, v in channels.items()}, "mm")
 
-    def _constriction(self, parameters: np.ndarray, region: slice) -> np.ndarray:
-        points = self.free_outlines(parameters, region)
-        clearance = self.clearance(points)
+    def _constriction(self, parameters: np.ndarray, region: anatomy.Region) -> np.ndarray:
+        points = self.free_outlines(parameters, region.tongue)
+        angle, radius = polar(points)
+        clearance = np.interp(angle, *self._limit, left=99, right=99) - radius
+        roof_angle = polar(self.roof)[0]
+        if region.last is not None:
+            clearance += _BEYOND_REGION * (angle - roof_angle[region.last]).clip(0)
+        if region.first is not None:
+            clearance += _BEYOND_REGION * (roof_angle[region.first] - angle).clip(0)
         rows, tightest = np.arange(len(points)), np.nan_to_num(clearance).argmin(axis=1)
-        point, (starts, spans, middles, lengths) = points[rows, tightest], self._roof_edges
-        nearest = ((middles**2).sum(axis=1) - point @ (2 * middles.T)).argmin(axis=1)
-        offset, span = point - starts[nearest], spans[nearest]
+        place, gap = self._nearest_on_roof(points[rows, tightest])
+        gap = gap * (clearance[rows, tightest] > 0)
+        if region.is_broad:
+            # A wide channel is about as narrow over a long stretch, and its narrowest point jumps from
+            # end to end. Its middle does not; and as the gap closes, the middle is that point.
+            slack = clearance - clearance[rows, tightest, None]
+            weights = np.exp(-slack / (_TOUCHING + _NEARLY_AS_NARROW * gap[:, None]))
+            middle = (weights * angle).sum(axis=1) / weights.sum(axis=1)
+            ends = roof_angle[region.first or 0], roof_angle[region.last or -1]
+            place = np.interp(middle.clip(*ends), roof_angle, arc_lengths(self.roof))
+        return np.stack([place, gap])
+
+    def _nearest_on_roof(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each point, the nearest place along the roof, and the distance to it."""
+        starts, spans, middles, lengths = self._roof_edges
+        nearest = ((middles**2).sum(axis=1) - points @ (2 * middles.T)).argmin(axis=1)
+        offset, span = points - starts[nearest], spans[nearest]
         share = ((offset * span).sum(axis=1) / (span**2).sum(axis=1)).clip(0, 1)
         gap = np.linalg.norm(offset - share[:, None] * span, axis=1)
-        place = np.interp(nearest + share, np.arange(len(lengths)), lengths)
-        return np.stack([place, gap * (clearance[rows, tightest] > 0)])
+        return np.interp(nearest + share, np.arange(len(lengths)), lengths), gap
 
     @cached_property
     def _rotation(self) -> np.ndarray:
