@@ -154,7 +154,7 @@ def _from_sampa(label: str) -> str | None:
 def _evidence(label: str, notation: Notation) -> float:
     """How far one label speaks for a notation."""
     if not label.isascii():
-        return 3.0 * (notation == "ipa" and is_ipa(label))
+        return 2.0 * (notation == "ipa" and is_ipa(label))
     if notation in _CODES:
         return float(_from_code(label, notation) is not None)
     if not label_to_ipa(label, notation):
