@@ -9,6 +9,8 @@ import numpy as np
 
 from tonguetrace.errors import TonguetraceError, notices
 
+CONTOUR_PREFIX = "contour_"
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -93,3 +95,8 @@ def whole_records(path: Path, body: bytes, record: np.dtype) -> np.ndarray:
 def note_missing_frames(path: Path, promised: float, found: int) -> None:
     if found < promised:
         notices.warning(f"{path}: is cut off; using its {found} of {promised:.0f} frames")
+
+
+def contour_names(count: int) -> list[str]:
+    """Our names for the points of a tongue contour, from the tip back."""
+    return [f"{CONTOUR_PREFIX}{number:02d}" for number in range(1, count + 1)]
