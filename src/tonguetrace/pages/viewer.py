@@ -91,10 +91,8 @@ def viewer_html(take: OpenTake, second: OpenTake | None = None) -> str:
             "sound": sound and _sound_pictures(sound),
             "media": media.result(),
         }
-    body = (html.WEB / "viewer.html").read_text("utf-8")
-    return html.page(
-        f"{take.name} · tonguetrace", body, scripts=("drawing.js", "timeline.js", "viewer.js"), data=data
-    )
+    body = html.web_file("viewer.html")
+    return html.page(f"{take.name} · tonguetrace", body, script="viewer.js", data=data)
 
 
 def _plain(interval: Interval) -> list[Any]:

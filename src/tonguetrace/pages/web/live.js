@@ -1,5 +1,10 @@
 // The live page: microphone and camera out to the server, poses back.
 
+import { data } from "./data.js";
+import { byId, download, element, oncePerFrame } from "./dom.js";
+import { showFeedback } from "./feedback.js";
+import { Stage } from "./head/stage.js";
+
 const [SOUND, PICTURE] = [0, 1];
 const LONGEST_ATTEMPT = 60;
 const WORKLET = `registerProcessor("tap", class extends AudioWorkletProcessor {
@@ -11,26 +16,34 @@ const WORKLET = `registerProcessor("tap", class extends AudioWorkletProcessor {
   }
 });`;
 
-const live = { pose: DATA.rest, time: null, queued: false, socket: null, audio: null, microphone: null, camera: null, seconds: 0, arrivals: [], attempt: null, file: null };
+const live = {
+  pose: data.rest,
+  time: null,
+  socket: null,
+  audio: null,
+  microphone: null,
+  camera: null,
+  seconds: 0,
+  arrivals: [],
+  attempt: null,
+  file: null,
+};
 // Milliseconds from a sound's reaching this page to the drawing of its tongue, for the benchmark.
-const delays = (window.delays = []);
-const angles = turnable($("solid"), refresh);
-const say = (text = "") => ($("message").textContent = text);
+const delays = [];
+window.delays = delays;
+const stage = new Stage(data.scene);
 
-function refresh() {
-  if (live.queued) return;
-  live.queued = true;
-  requestAnimationFrame(() => {
-    live.queued = false;
-    drawSide($("side"), DATA.scene, live.pose);
-    drawFront($("front"), DATA.scene, live.pose);
-    drawSolid($("solid"), DATA.scene, live.pose, angles);
-    if (live.time === null) return;
-    while (live.arrivals.length > 1 && live.arrivals[0].seconds < live.time) live.arrivals.shift();
-    if (live.arrivals.length && delays.push(performance.now() - live.arrivals[0].at) > 5000) delays.shift();
-    live.time = null;
-  });
+function say(text = "") {
+  byId("message").textContent = text;
 }
+
+const refresh = oncePerFrame(() => {
+  stage.draw(live.pose);
+  if (live.time === null) return;
+  while (live.arrivals.length > 1 && live.arrivals[0].seconds < live.time) live.arrivals.shift();
+  if (live.arrivals.length && delays.push(performance.now() - live.arrivals[0].at) > 5000) delays.shift();
+  live.time = null;
+});
 
 function send(kind, time, bytes) {
   const message = new Uint8Array(8 + bytes.byteLength);
@@ -43,28 +56,38 @@ async function askFor(what, constraints) {
   try {
     return await navigator.mediaDevices.getUserMedia(constraints);
   } catch (error) {
-    say(error.name === "NotAllowedError"
-      ? `The ${what} was refused. Allow it in the browser's address bar, and try again.`
-      : `No ${what} could be opened. Check that one is connected, and not in use.`);
+    say(
+      error.name === "NotAllowedError"
+        ? `The ${what} was refused. Allow it in the browser's address bar, and try again.`
+        : `No ${what} could be opened. Check that one is connected, and not in use.`,
+    );
     return null;
   }
 }
 
 async function start() {
   say();
-  live.microphone = await askFor("microphone", { audio: { echoCancellation: false, noiseSuppression: false, autoGainControl: false, latency: 0 } });
+  live.microphone = await askFor("microphone", {
+    audio: { echoCancellation: false, noiseSuppression: false, autoGainControl: false, latency: 0 },
+  });
   if (!live.microphone) return;
   live.microphone.getTracks()[0].onended = () => stop("The microphone was disconnected.");
-  const audio = (live.audio = new AudioContext({ latencyHint: "interactive" }));
+  const audio = new AudioContext({ latencyHint: "interactive" });
+  live.audio = audio;
   await audio.audioWorklet.addModule(URL.createObjectURL(new Blob([WORKLET], { type: "text/javascript" })));
   live.socket?.close();
-  const socket = (live.socket = new WebSocket(`ws://${location.host}/stream?rate=${Math.round(audio.sampleRate)}`));
+  const socket = new WebSocket(`ws://${location.host}/stream?rate=${Math.round(audio.sampleRate)}`);
+  live.socket = socket;
   socket.onclose = () => socket === live.socket && lost();
-  socket.onmessage = ({ data }) => receive(JSON.parse(data));
+  socket.onmessage = (message) => receive(JSON.parse(message.data));
   await new Promise((resolve) => (socket.onopen = socket.onerror = resolve));
   if (socket.readyState !== WebSocket.OPEN) return;
   Object.assign(live, { seconds: 0, arrivals: [] });
-  const tap = new AudioWorkletNode(audio, "tap", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
+  const tap = new AudioWorkletNode(audio, "tap", {
+    numberOfOutputs: 0,
+    channelCount: 1,
+    channelCountMode: "explicit",
+  });
   tap.port.onmessage = ({ data: samples }) => {
     live.seconds += samples.length / audio.sampleRate;
     if (live.arrivals.push({ seconds: live.seconds, at: performance.now() }) > 1000) live.arrivals.shift();
@@ -74,44 +97,51 @@ async function start() {
   };
   audio.createMediaStreamSource(live.microphone).connect(tap);
   showFile(null);
-  $("start").textContent = "Stop";
-  $("save").disabled = false;
+  byId("start").textContent = "Stop";
+  byId("save").disabled = false;
 }
 
 /** The socket stays open, so that the tracks can still be saved. */
 function stop(reason) {
-  live.microphone?.getTracks().forEach((track) => track.stop());
+  for (const track of live.microphone?.getTracks() ?? []) track.stop();
   live.audio?.close();
   Object.assign(live, { microphone: null, audio: null, attempt: null });
-  [$("start").textContent, $("record").textContent, $("status").value] = ["Start microphone", "Record", "Not listening"];
+  [byId("start").textContent, byId("record").textContent, byId("status").value] = [
+    "Start microphone",
+    "Record",
+    "Not listening",
+  ];
   say(reason);
 }
 
 function lost() {
   stop("The connection to tonguetrace was lost. Run “tonguetrace live” again, and reload this page.");
-  $("save").disabled = !live.file;
+  byId("save").disabled = !live.file;
 }
 
 function receive({ pose, time, speech, face, csv, error, cameraError }) {
   if (pose && live.audio) {
     Object.assign(live, { pose, time });
-    $("status").value = speech > 0.5 ? "Hearing speech" : "Listening";
+    byId("status").value = speech > 0.5 ? "Hearing speech" : "Listening";
     refresh();
   }
-  if (face !== undefined) $("face").textContent = face ? "following your lips" : "no face seen";
-  if (csv) download("live.csv", csv);
+  if (face !== undefined) byId("face").textContent = face ? "following your lips" : "no face seen";
+  if (csv) saveTable("live.csv", csv);
   if (error) say(error);
-  if (cameraError && live.camera) toggleCamera().then(() => say(`The camera cannot be used: ${cameraError}.`));
+  if (cameraError && live.camera)
+    toggleCamera().then(() => say(`The camera cannot be used: ${cameraError}.`));
 }
 
 async function toggleCamera() {
   say();
-  live.camera?.getTracks().forEach((track) => track.stop());
-  live.camera = live.camera ? null : await askFor("camera", { video: { width: 640, height: 480, frameRate: 25 } });
-  $("video").srcObject = live.camera;
-  $("video-figure").hidden = !live.camera;
-  $("front-figure").classList.toggle("tall", !live.camera);
-  $("camera").setAttribute("aria-pressed", Boolean(live.camera));
+  for (const track of live.camera?.getTracks() ?? []) track.stop();
+  live.camera = live.camera
+    ? null
+    : await askFor("camera", { video: { width: 640, height: 480, frameRate: 25 } });
+  byId("video").srcObject = live.camera;
+  byId("video-figure").hidden = !live.camera;
+  byId("front-figure").classList.toggle("tall", !live.camera);
+  byId("camera").setAttribute("aria-pressed", Boolean(live.camera));
   refresh();
   const [camera, canvas] = [live.camera, new OffscreenCanvas(1, 1)];
   const context = canvas.getContext("2d", { willReadFrequently: true });
@@ -119,13 +149,17 @@ async function toggleCamera() {
     if (camera !== live.camera) return;
     if (live.audio) {
       const time = live.seconds;
-      [canvas.width, canvas.height] = [$("video").videoWidth, $("video").videoHeight];
-      context.drawImage($("video"), 0, 0);
-      send(PICTURE, time, await (await canvas.convertToBlob({ type: "image/jpeg", quality: 0.8 })).arrayBuffer());
+      [canvas.width, canvas.height] = [byId("video").videoWidth, byId("video").videoHeight];
+      context.drawImage(byId("video"), 0, 0);
+      send(
+        PICTURE,
+        time,
+        await (await canvas.convertToBlob({ type: "image/jpeg", quality: 0.8 })).arrayBuffer(),
+      );
     }
-    $("video").requestVideoFrameCallback(sendPicture);
+    byId("video").requestVideoFrameCallback(sendPicture);
   };
-  if (camera) $("video").requestVideoFrameCallback(sendPicture);
+  if (camera) byId("video").requestVideoFrameCallback(sendPicture);
 }
 
 async function post(path, query, body) {
@@ -141,21 +175,25 @@ async function post(path, query, body) {
 
 async function record() {
   if (!live.attempt) {
-    if (!$("text").value.trim()) return say("Choose a drill, or type what you will say.");
+    if (!byId("text").value.trim()) return say("Choose a drill, or type what you will say.");
     if (!live.audio) await start();
     if (!live.audio) return;
     say();
     live.attempt = { pieces: [], from: live.seconds };
-    $("feedback").replaceChildren();
-    $("record").textContent = "Done";
+    byId("feedback").replaceChildren();
+    byId("record").textContent = "Done";
     return;
   }
   const { pieces } = live.attempt;
   live.attempt = null;
-  $("record").textContent = "Record";
-  const feedback = await post("/assess", { text: $("text").value, rate: Math.round(live.audio.sampleRate) }, new Blob(pieces));
-  if (feedback) showFeedback($("feedback"), DATA.scene, feedback);
-  else $("feedback").replaceChildren(element("p", $("message").textContent));
+  byId("record").textContent = "Record";
+  const feedback = await post(
+    "/assess",
+    { text: byId("text").value, rate: Math.round(live.audio.sampleRate) },
+    new Blob(pieces),
+  );
+  if (feedback) showFeedback(byId("feedback"), data.scene, feedback);
+  else byId("feedback").replaceChildren(element("p", byId("message").textContent));
 }
 
 async function openFile(file) {
@@ -167,38 +205,40 @@ async function openFile(file) {
 
 function showFile(file) {
   live.file = file;
-  [$("viewer").hidden, $("stage").hidden] = [!file, Boolean(file)];
-  $("viewer").srcdoc = file?.page ?? "";
-  if (file) $("save").disabled = false;
+  [byId("viewer").hidden, byId("stage").hidden] = [!file, Boolean(file)];
+  byId("viewer").srcdoc = file?.page ?? "";
+  if (file) byId("save").disabled = false;
 }
 
-function download(name, text) {
-  Object.assign(element("a"), { download: name, href: URL.createObjectURL(new Blob([text], { type: "text/csv" })) }).click();
+function saveTable(name, text) {
+  download(name, new Blob([text], { type: "text/csv" }));
 }
 
 /** A second click while the browser is still asking for the microphone must not start twice. */
 function oneAtATime(action) {
   return async () => {
-    $("start").disabled = $("record").disabled = true;
+    byId("start").disabled = byId("record").disabled = true;
     await action();
-    $("start").disabled = $("record").disabled = false;
+    byId("start").disabled = byId("record").disabled = false;
   };
 }
 
-$("start").onclick = oneAtATime(() => (live.audio ? stop() : start()));
-$("record").onclick = oneAtATime(record);
-$("camera").onclick = toggleCamera;
-$("save").onclick = () => (live.file ? download(live.file.name.replace(/(\.\w+)?$/, ".csv"), live.file.csv) : live.socket.send("save"));
-$("file").onchange = () => openFile($("file").files[0]);
-$("drill").onchange = () => ($("text").value = $("drill").value);
+byId("start").onclick = oneAtATime(() => (live.audio ? stop() : start()));
+byId("record").onclick = oneAtATime(record);
+byId("camera").onclick = toggleCamera;
+byId("save").onclick = () =>
+  live.file
+    ? saveTable(live.file.name.replace(/(\.\w+)?$/, ".csv"), live.file.csv)
+    : live.socket.send("save");
+byId("file").onchange = () => openFile(byId("file").files[0]);
+byId("drill").onchange = () => (byId("text").value = byId("drill").value);
 document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => {
   event.preventDefault();
   openFile(event.dataTransfer.files[0]);
 };
-window.onresize = refresh;
-for (const [contrast, pairs] of Object.entries(DATA.drills)) {
-  const group = $("drill").appendChild(Object.assign(element("optgroup"), { label: contrast }));
+for (const [contrast, pairs] of Object.entries(data.drills)) {
+  const group = byId("drill").appendChild(Object.assign(element("optgroup"), { label: contrast }));
   group.append(...pairs.map((pair) => new Option(pair.replace(" ", ", "))));
 }
 refresh();

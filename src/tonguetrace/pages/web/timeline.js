@@ -1,13 +1,17 @@
 // The rows under the head: waveform, spectrogram, tiers and tracks, over a span of time.
 
+import { surfaceOf } from "./canvas.js";
+import { data } from "./data.js";
+
 const ROW = { axis: 20, wave: 40, spectrogram: 90, tier: 26, track: 58 };
 const BAND = 1.645;
 const MISSING = -32768;
 
-const bytesOf = (base64) => Uint8Array.fromBase64?.(base64) ?? Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
+export const bytesOf = (base64) =>
+  Uint8Array.fromBase64?.(base64) ?? Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
 
 /** Undo `packed` in scene.py. */
-async function unpack({ columns, unit, data }) {
+export async function unpack({ columns, unit, data }) {
   const stream = new Blob([bytesOf(data)]).stream().pipeThrough(new DecompressionStream("deflate"));
   const whole = new Int16Array(await new Response(stream).arrayBuffer());
   for (let i = columns; i < whole.length; i++) whole[i] += whole[i - columns];
@@ -23,10 +27,10 @@ async function unpack({ columns, unit, data }) {
   return { frames, get, rowAt };
 }
 
-class Timeline {
+export class Timeline {
   constructor(canvas, takes, sound) {
-    Object.assign(this, { canvas, takes, sound, shown: new Set(DATA.shown), ranges: new Map() });
-    this.span = [0, Math.min(DATA.duration, 8)];
+    Object.assign(this, { canvas, takes, sound, shown: new Set(data.shown), ranges: new Map() });
+    this.span = [0, Math.min(data.duration, 8)];
     this.selection = null;
     // The rows are drawn once for a span, and only the cursor at every frame.
     this.rows = document.createElement("canvas");
@@ -34,7 +38,9 @@ class Timeline {
   }
 
   get tracks() {
-    return DATA.channels.map((channel, index) => ({ ...channel, index })).filter(({ name }) => this.shown.has(name));
+    return data.channels
+      .map((channel, index) => ({ ...channel, index }))
+      .filter(({ name }) => this.shown.has(name));
   }
 
   get tiersTop() {
@@ -42,8 +48,8 @@ class Timeline {
   }
 
   show(start, length) {
-    length = Math.max(Math.min(0.1, DATA.duration), Math.min(length, DATA.duration));
-    start = Math.max(0, Math.min(start, DATA.duration - length));
+    length = Math.max(Math.min(0.1, data.duration), Math.min(length, data.duration));
+    start = Math.max(0, Math.min(start, data.duration - length));
     this.span = [start, start + length];
     this.stale = true;
   }
@@ -63,12 +69,12 @@ class Timeline {
 
   intervalAt(x, y) {
     const time = this.timeAt(x);
-    const tier = DATA.tiers[Math.floor((y - this.tiersTop) / ROW.tier)];
+    const tier = data.tiers[Math.floor((y - this.tiersTop) / ROW.tier)];
     return tier?.[1].find(([start, end]) => start <= time && time < end);
   }
 
   draw(time) {
-    const tracksTop = this.tiersTop + DATA.tiers.length * ROW.tier;
+    const tracksTop = this.tiersTop + data.tiers.length * ROW.tier;
     this.canvas.style.height = `${tracksTop + this.tracks.length * ROW.track + 2}px`;
     const { context, width, height } = surfaceOf(this.canvas);
     if (!width) return;
@@ -77,7 +83,7 @@ class Timeline {
     if (this.stale || this.rows.width !== this.canvas.width || this.rows.height !== this.canvas.height) {
       this.drawAxis(context);
       if (this.sound) this.drawSound(context, width);
-      DATA.tiers.forEach((tier, i) => this.drawTier(context, tier, this.tiersTop + i * ROW.tier, width));
+      data.tiers.forEach((tier, i) => this.drawTier(context, tier, this.tiersTop + i * ROW.tier, width));
       this.tracks.forEach((track, i) => this.drawTrack(context, track, tracksTop + i * ROW.track, width));
       [this.rows.width, this.rows.height] = [this.canvas.width, this.canvas.height];
       this.rows.getContext("2d").drawImage(this.canvas, 0, 0);
@@ -91,7 +97,9 @@ class Timeline {
       context.fillRect(left, 0, right - left, height);
     }
     this.tracks.forEach(({ name, unit, index }, i) => {
-      const [value, spread] = [0, 1].map((k) => this.takes[0].values.get(Math.round(time * DATA.rate), 2 * index + k));
+      const [value, spread] = [0, 1].map((k) =>
+        this.takes[0].values.get(Math.round(time * data.rate), 2 * index + k),
+      );
       const band = Number.isFinite(spread) ? ` ± ${(BAND * spread).toFixed(1)}` : "";
       const reading = Number.isFinite(value) ? `${value.toFixed(unit ? 1 : 2)}${band} ${unit}` : "missing";
       this.caption(context, `${name}   ${reading}`, tracksTop + i * ROW.track + 10);
@@ -135,13 +143,20 @@ class Timeline {
     const middle = ROW.axis + ROW.wave / 2;
     context.fillStyle = "#6f625d";
     for (let x = 0; x < width; x++) {
-      const [low, high] = this.extremes(envelope, rate, x, (f) => envelope.get(f, 0), (f) => envelope.get(f, 1));
+      const [low, high] = this.extremes(
+        envelope,
+        rate,
+        x,
+        (f) => envelope.get(f, 0),
+        (f) => envelope.get(f, 1),
+      );
       context.fillRect(x, middle - (high * ROW.wave) / 2, 1, Math.max(0.5, ((high - low) * ROW.wave) / 2));
     }
     let column = -0.5;
     for (const tile of tiles) {
       const [left, right] = [column, (column += tile.width)].map((edge) => this.xOf(edge / rate));
-      if (right > 0 && left < width) context.drawImage(tile, left, ROW.axis + ROW.wave, right - left, ROW.spectrogram);
+      if (right > 0 && left < width)
+        context.drawImage(tile, left, ROW.axis + ROW.wave, right - left, ROW.spectrogram);
     }
     this.caption(context, "0 to 8 kHz", ROW.axis + ROW.wave + 10);
   }
@@ -184,7 +199,7 @@ class Timeline {
   drawTrack(context, { index }, top, width) {
     const [low, high] = this.rangeOf(index);
     const yOf = (value) => top + 3 + ((high - value) / (high - low)) * (ROW.track - 6);
-    const [first, last] = [Math.floor(this.span[0] * DATA.rate), Math.ceil(this.span[1] * DATA.rate)];
+    const [first, last] = [Math.floor(this.span[0] * data.rate), Math.ceil(this.span[1] * data.rate)];
     context.save();
     context.beginPath();
     context.rect(0, top, width, ROW.track);
@@ -193,12 +208,16 @@ class Timeline {
     context.fillRect(0, top, width, 1);
     this.takes.forEach(({ values }, number) => {
       const colour = number ? "#1668b8" : "#b8434a";
-      const edge = (sign) => (frame) => values.get(frame, 2 * index) + (sign && sign * values.get(frame, 2 * index + 1));
+      const edge = (sign) => (frame) =>
+        values.get(frame, 2 * index) + (sign && sign * values.get(frame, 2 * index + 1));
       if (last - first > width) {
-        for (const [reach, alpha] of [[BAND, "28"], [0, "cc"]]) {
+        for (const [reach, alpha] of [
+          [BAND, "28"],
+          [0, "cc"],
+        ]) {
           context.fillStyle = colour + alpha;
           for (let x = 0; x < width; x++) {
-            const [least, most] = this.extremes(values, DATA.rate, x, edge(-reach), edge(reach));
+            const [least, most] = this.extremes(values, data.rate, x, edge(-reach), edge(reach));
             context.fillRect(x, yOf(most), 1, Math.max(1, yOf(least) - yOf(most)));
           }
         }
@@ -207,8 +226,8 @@ class Timeline {
       const along = (value, frames) => {
         let lifted = frames[0] < frames.at(-1);
         for (const frame of frames) {
-          if (!lifted) context.lineTo(this.xOf(frame / DATA.rate), yOf(value(frame)));
-          else context.moveTo(this.xOf(frame / DATA.rate), yOf(value(frame)));
+          if (!lifted) context.lineTo(this.xOf(frame / data.rate), yOf(value(frame)));
+          else context.moveTo(this.xOf(frame / data.rate), yOf(value(frame)));
           lifted = Number.isNaN(value(frame));
         }
       };

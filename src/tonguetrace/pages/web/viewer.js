@@ -1,20 +1,34 @@
 // The viewer's clock, controls and keys.
 
-const takes = await Promise.all(DATA.takes.map(async (take) => ({
-  ...take,
-  poses: await unpack(take.poses),
-  values: await unpack(take.values),
-  sensors: take.sensors && (await unpack(take.sensors)),
-})));
-const sound = DATA.sound && {
-  rate: DATA.sound.rate,
-  envelope: await unpack(DATA.sound.envelope),
-  tiles: await Promise.all(DATA.sound.tiles.map((tile) => createImageBitmap(new Blob([bytesOf(tile)])))),
+import { data } from "./data.js";
+import { byId, element } from "./dom.js";
+import { Stage } from "./head/stage.js";
+import { bytesOf, Timeline, unpack } from "./timeline.js";
+
+const takes = await Promise.all(
+  data.takes.map(async (take) => ({
+    ...take,
+    poses: await unpack(take.poses),
+    values: await unpack(take.values),
+    sensors: take.sensors && (await unpack(take.sensors)),
+  })),
+);
+const sound = data.sound && {
+  rate: data.sound.rate,
+  envelope: await unpack(data.sound.envelope),
+  tiles: await Promise.all(data.sound.tiles.map((tile) => createImageBitmap(new Blob([bytesOf(tile)])))),
 };
-const timeline = new Timeline($("timeline"), takes, sound);
-const media = $("media");
-const player = { time: 0, playing: false, looping: false, lastTick: 0, queued: false, audible: Boolean(DATA.media) };
-const angles = turnable($("solid"), refresh);
+const timeline = new Timeline(byId("timeline"), takes, sound);
+const media = byId("media");
+const player = {
+  time: 0,
+  playing: false,
+  looping: false,
+  lastTick: 0,
+  queued: false,
+  audible: Boolean(data.media),
+};
+const stage = new Stage(data.scene);
 
 function refresh() {
   if (!player.queued) requestAnimationFrame(tick);
@@ -26,9 +40,11 @@ function tick(now) {
   if (player.playing) {
     // The sound is the clock. Past its end, or without any, the wall's is.
     const heard = player.audible && !media.paused && !media.ended;
-    player.time = heard ? media.currentTime : player.time + (Math.max(0, now - player.lastTick) / 1000) * $("speed").value;
+    player.time = heard
+      ? media.currentTime
+      : player.time + (Math.max(0, now - player.lastTick) / 1000) * byId("speed").value;
     player.lastTick = now;
-    const [start, end] = timeline.selection ?? [0, DATA.duration];
+    const [start, end] = timeline.selection ?? [0, data.duration];
     if (player.time >= end) {
       seek(player.looping ? start : end);
       play(player.looping);
@@ -36,35 +52,34 @@ function tick(now) {
     follow();
     refresh();
   }
-  const position = player.time * DATA.rate;
+  const position = player.time * data.rate;
   const [pose, second] = takes.map((take) => take.poses.rowAt(position));
   const sensors = takes.flatMap((take) => take.sensors?.rowAt(position) ?? []);
-  drawSide($("side"), DATA.scene, pose, second, sensors);
-  drawFront($("front"), DATA.scene, pose);
-  drawSolid($("solid"), DATA.scene, pose, angles);
+  stage.draw(pose, { second, sensors });
   timeline.draw(player.time);
-  $("clock").value = `${player.time.toFixed(2)} / ${DATA.duration.toFixed(2)} s`;
-  $("position").value = player.time;
-  $("timeline").dataset.span = timeline.span.map((edge) => edge.toFixed(3));
+  byId("clock").value = `${player.time.toFixed(2)} / ${data.duration.toFixed(2)} s`;
+  byId("position").value = player.time;
+  byId("timeline").dataset.span = timeline.span.map((edge) => edge.toFixed(3));
 }
 
 function follow() {
   const [start, end] = timeline.span;
-  if (player.time < start || player.time > end) timeline.show(player.time - 0.05 * (end - start), end - start);
+  if (player.time < start || player.time > end)
+    timeline.show(player.time - 0.05 * (end - start), end - start);
 }
 
 function seek(time) {
-  player.time = Math.max(0, Math.min(time, DATA.duration));
+  player.time = Math.max(0, Math.min(time, data.duration));
   if (player.audible) media.currentTime = player.time;
   follow();
   refresh();
 }
 
 function play(playing) {
-  const [start, end] = timeline.selection ?? [0, DATA.duration];
+  const [start, end] = timeline.selection ?? [0, data.duration];
   if (playing) seek(player.time < start || player.time >= end - 0.005 ? start : player.time);
   Object.assign(player, { playing, lastTick: performance.now() });
-  $("play").textContent = playing ? "Pause" : "Play";
+  byId("play").textContent = playing ? "Pause" : "Play";
   if (!playing) media.pause();
   // A refusal, or a pause that overtakes the play, leaves the wall's clock running.
   else if (player.audible && !(player.time >= media.duration)) media.play().catch(() => {});
@@ -78,52 +93,57 @@ function changing(change) {
   };
 }
 
-$("play").onclick = () => play(!player.playing);
-$("loop").onclick = () => $("loop").setAttribute("aria-pressed", (player.looping = !player.looping));
-$("speed").onchange = () => (media.playbackRate = $("speed").value);
-$("zoom-in").onclick = changing(() => timeline.zoom(0.5, player.time));
-$("zoom-out").onclick = changing(() => timeline.zoom(2, player.time));
-$("zoom-all").onclick = changing(() => timeline.show(0, DATA.duration));
-$("position").max = DATA.duration;
-$("position").oninput = () => seek(+$("position").value);
+byId("play").onclick = () => play(!player.playing);
+byId("loop").onclick = () => byId("loop").setAttribute("aria-pressed", (player.looping = !player.looping));
+byId("speed").onchange = () => (media.playbackRate = byId("speed").value);
+byId("zoom-in").onclick = changing(() => timeline.zoom(0.5, player.time));
+byId("zoom-out").onclick = changing(() => timeline.zoom(2, player.time));
+byId("zoom-all").onclick = changing(() => timeline.show(0, data.duration));
+byId("position").max = data.duration;
+byId("position").oninput = () => seek(+byId("position").value);
 window.onresize = refresh;
 
 let anchor = null;
-$("timeline").onpointerdown = (event) => {
-  $("timeline").setPointerCapture(event.pointerId);
+byId("timeline").onpointerdown = (event) => {
+  byId("timeline").setPointerCapture(event.pointerId);
   const interval = timeline.intervalAt(event.offsetX, event.offsetY);
   anchor = event.shiftKey ? timeline.timeAt(event.offsetX) : null;
   timeline.selection = interval?.slice(0, 2) ?? null;
   seek(interval ? (interval[0] + interval[1]) / 2 : timeline.timeAt(event.offsetX));
 };
-$("timeline").onpointermove = (event) => {
+byId("timeline").onpointermove = (event) => {
   if (!event.buttons) return;
-  seek(timeline.timeAt(Math.max(0, Math.min(event.offsetX, $("timeline").clientWidth))));
+  seek(timeline.timeAt(Math.max(0, Math.min(event.offsetX, byId("timeline").clientWidth))));
   if (anchor !== null) timeline.selection = [Math.min(anchor, player.time), Math.max(anchor, player.time)];
 };
-$("timeline").addEventListener("wheel", changing((event) => {
-  event.preventDefault();
-  const length = timeline.span[1] - timeline.span[0];
-  if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) timeline.show(timeline.span[0] + (event.deltaX / 600) * length, length);
-  else timeline.zoom(Math.exp(event.deltaY / 400), timeline.timeAt(event.offsetX));
-}), { passive: false });
+byId("timeline").addEventListener(
+  "wheel",
+  changing((event) => {
+    event.preventDefault();
+    const length = timeline.span[1] - timeline.span[0];
+    if (Math.abs(event.deltaX) > Math.abs(event.deltaY))
+      timeline.show(timeline.span[0] + (event.deltaX / 600) * length, length);
+    else timeline.zoom(Math.exp(event.deltaY / 400), timeline.timeAt(event.offsetX));
+  }),
+  { passive: false },
+);
 
-const step = (frames) => (event) => seek(player.time + (event.shiftKey ? 10 * frames : frames) / DATA.rate);
+const step = (frames) => (event) => seek(player.time + (event.shiftKey ? 10 * frames : frames) / data.rate);
 const KEYS = {
-  " ": $("play").onclick,
+  " ": byId("play").onclick,
   ArrowLeft: step(-1),
   ArrowRight: step(1),
   Home: () => seek(0),
-  End: () => seek(DATA.duration),
+  End: () => seek(data.duration),
   Escape: () => (timeline.selection = null),
-  "+": $("zoom-in").onclick,
-  "=": $("zoom-in").onclick,
-  "-": $("zoom-out").onclick,
-  0: $("zoom-all").onclick,
-  l: $("loop").onclick,
+  "+": byId("zoom-in").onclick,
+  "=": byId("zoom-in").onclick,
+  "-": byId("zoom-out").onclick,
+  0: byId("zoom-all").onclick,
+  l: byId("loop").onclick,
   s: () => {
-    $("speed").selectedIndex = ($("speed").selectedIndex + 1) % $("speed").length;
-    $("speed").onchange();
+    byId("speed").selectedIndex = (byId("speed").selectedIndex + 1) % byId("speed").length;
+    byId("speed").onchange();
   },
 };
 document.onkeydown = (event) => {
@@ -133,22 +153,26 @@ document.onkeydown = (event) => {
   changing(action)(event);
 };
 // Or Space would also press whichever button was clicked last.
-document.onkeyup = (event) => event.key === " " && event.target.tagName === "BUTTON" && event.preventDefault();
+document.onkeyup = (event) =>
+  event.key === " " && event.target.tagName === "BUTTON" && event.preventDefault();
 
-$("title").textContent = takes[0].name;
-takes.forEach((take, number) => $("legend").append(element("span", `■ ${take.name}: `, number ? "second" : "first"), `${take.kind}. `));
-for (const { name } of DATA.channels) {
+byId("title").textContent = takes[0].name;
+takes.forEach((take, number) =>
+  byId("legend").append(element("span", `■ ${take.name}: `, number ? "second" : "first"), `${take.kind}. `),
+);
+for (const { name } of data.channels) {
   const box = Object.assign(element("input"), { type: "checkbox", checked: timeline.shown.has(name) });
   box.onchange = changing(() => {
     timeline.shown[box.checked ? "add" : "delete"](name);
     timeline.stale = true;
   });
-  $("channels").appendChild(element("label")).append(box, ` ${name}`);
+  byId("channels").appendChild(element("label")).append(box, ` ${name}`);
 }
-if (DATA.media) media.src = URL.createObjectURL(new Blob([bytesOf(DATA.media.data)], { type: DATA.media.type }));
+if (data.media)
+  media.src = URL.createObjectURL(new Blob([bytesOf(data.media.data)], { type: data.media.type }));
 media.onerror = () => (player.audible = false);
-if (!DATA.media?.type.startsWith("video")) {
-  $("video-figure").hidden = true;
-  $("front-figure").classList.add("tall");
+if (!data.media?.type.startsWith("video")) {
+  byId("video-figure").hidden = true;
+  byId("front-figure").classList.add("tall");
 }
 refresh();

@@ -1,23 +1,4 @@
-// Draws a pose: the drivers, the tongue's width, then its outline. All geometry comes from Python.
-
-const $ = (id) => document.getElementById(id);
-
-function element(tag, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
-
-/** A cleared context in CSS pixels, sharp on any screen. */
-function surfaceOf(canvas) {
-  const ratio = window.devicePixelRatio || 1;
-  const { clientWidth: width, clientHeight: height } = canvas;
-  const size = [Math.round(width * ratio), Math.round(height * ratio)];
-  if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
-  const context = canvas.getContext("2d");
-  context.setTransform(ratio, 0, 0, ratio, 0, 0);
-  context.clearRect(0, 0, width, height);
-  context.lineJoin = "round";
-  return { context, width, height };
-}
+import { surfaceOf, trace } from "../canvas.js";
 
 /** Run `draw` in millimetres, with z up, inside a view's box. */
 function inView(canvas, [left, bottom, right, top], draw) {
@@ -32,11 +13,6 @@ function inView(canvas, [left, bottom, right, top], draw) {
   context.clip();
   draw(context, 1 / scale);
   context.restore();
-}
-
-function trace(context, points, first = 0, last = points.length / 2) {
-  context.beginPath();
-  for (let i = first; i < last; i++) context.lineTo(points[2 * i], points[2 * i + 1]);
 }
 
 function paint(context, scene, shapes, pose) {
@@ -55,10 +31,10 @@ function posed({ rest, modes }, pose) {
 }
 
 const outlineOf = (scene, pose) => pose.slice(scene.drivers + 1);
-const hasTongue = (scene, pose) => Boolean(pose) && Number.isFinite(pose[scene.drivers + 1]);
+const hasTongue = (scene, pose) => Number.isFinite(pose?.[scene.drivers + 1]);
 
 /** `second` is laid over as a line. `sensors` are points, as x, z, x, z. */
-function drawSide(canvas, scene, pose, second = null, sensors = []) {
+export function drawSide(canvas, scene, pose, { second = null, sensors = [] } = {}) {
   inView(canvas, scene.sideView, (context, pixel) => {
     const tongue = { fill: scene.colours.tongue, outlined: true, rest: outlineOf(scene, pose), modes: [] };
     context.lineWidth = 1.1 * pixel;
@@ -66,7 +42,7 @@ function drawSide(canvas, scene, pose, second = null, sensors = []) {
     if (hasTongue(scene, second)) {
       context.strokeStyle = scene.colours.second;
       context.lineWidth = 2.4 * pixel;
-      trace(context, outlineOf(scene, second), ...scene.top);
+      trace(context, outlineOf(scene, second).slice(2 * scene.top[0], 2 * scene.top[1]));
       context.stroke();
       context.lineWidth = 1.4 * pixel;
       for (const lip of scene.under.slice(-2)) {
@@ -83,7 +59,7 @@ function drawSide(canvas, scene, pose, second = null, sensors = []) {
   });
 }
 
-function drawFront(canvas, scene, pose) {
+export function drawFront(canvas, scene, pose) {
   canvas.style.background = scene.colours.skin;
   inView(canvas, scene.frontView, (context, pixel) => {
     context.lineWidth = pixel;
@@ -92,19 +68,29 @@ function drawFront(canvas, scene, pose) {
 }
 
 /** The tongue's surface, turned by `yaw` and `pitch`, with the palate's midline over it. */
-function drawSolid(canvas, scene, pose, { yaw, pitch }) {
+export function drawSolid(canvas, scene, pose, { yaw, pitch }) {
   inView(canvas, [-48, -44, 48, 48], (context, pixel) => {
     if (!hasTongue(scene, pose)) return;
     const outline = outlineOf(scene, pose);
     const [centreX, centreZ] = scene.centre;
     const project = (x, y, z) => {
       const [across, away] = [x * Math.cos(yaw) + y * Math.sin(yaw), y * Math.cos(yaw) - x * Math.sin(yaw)];
-      return [across, z * Math.cos(pitch) + away * Math.sin(pitch), away * Math.cos(pitch) - z * Math.sin(pitch)];
+      return [
+        across,
+        z * Math.cos(pitch) + away * Math.sin(pitch),
+        away * Math.cos(pitch) - z * Math.sin(pitch),
+      ];
     };
     const count = outline.length / 2;
     const rings = scene.rings.map(([side, scale]) =>
       Array.from({ length: count }, (_, i) =>
-        project(scale * (outline[2 * i] - centreX), side * pose[scene.drivers], scale * (outline[2 * i + 1] - centreZ))));
+        project(
+          scale * (outline[2 * i] - centreX),
+          side * pose[scene.drivers],
+          scale * (outline[2 * i + 1] - centreZ),
+        ),
+      ),
+    );
     const facets = [];
     for (let ring = 1; ring < rings.length; ring++) {
       for (let i = 0; i < count; i++) {
@@ -137,7 +123,7 @@ function drawSolid(canvas, scene, pose, { yaw, pitch }) {
 }
 
 /** Let dragging turn the surface. Returns the angles, which it keeps current. */
-function turnable(canvas, redraw) {
+export function turnable(canvas, redraw) {
   const angles = { yaw: -0.7, pitch: 0.35 };
   const turn = (right, down) => {
     angles.yaw -= right;
