@@ -46,9 +46,9 @@ def clean(speech):
 
 
 @pytest.fixture(scope="session")
-def lab(tmp_path_factory, speech):
-    """A made corpus: see `made.corpus`."""
-    return made.corpus(tmp_path_factory.mktemp("lab"), speech)
+def lab(tmp_path_factory):
+    """The description of a corpus that is synthesised from known tracks: see `made.corpus`."""
+    return made.corpus(tmp_path_factory.mktemp("lab"))
 
 
 @pytest.fixture(scope="session")

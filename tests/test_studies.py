@@ -93,12 +93,12 @@ def test_tokens_run_between_lip_closures():
     assert len(spans) >= 2
 
 
-def test_a_study_between_closures_names_its_tokens_by_their_longest_word(tmp_path, run, speech):
-    corpus = made.corpus(tmp_path, np.tile(speech, 2), takes=5)
+def test_a_study_between_closures_names_its_tokens_by_their_longest_word(tmp_path, run):
+    corpus = made.corpus(tmp_path, sentences=("keep noon pot",) * 5)
     options = "--cut closures --tier words --points 20 5 --permutations 99"
     run("study", "curves", corpus, *options.split(), "-o", tmp_path)
     rows = json.loads((tmp_path / "curves.json").read_text())["correlations"]
-    assert {(row["label"], row["cases"]) for row in rows} == {("cats", 10)}
+    assert {(row["label"], row["cases"]) for row in rows} == {("noon", 10)}
 
 
 @pytest.mark.parametrize(
