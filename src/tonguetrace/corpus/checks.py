@@ -39,7 +39,7 @@ def check_corpus(
     """Without `with_sound`, only what the motion alone shows, which is quick."""
     findings: list[Finding] = []
     # Labels are optional take by take.
-    roles, done = [role for role in corpus.description["files"] if role != "labels"], 0
+    roles, done = [role for role in corpus.description.files if role not in ("labels", "transcript")], 0
     for speaker, takes in corpus.speakers.items():
         samples, pairs = {}, {}
         for take in takes:
@@ -68,7 +68,7 @@ def check_corpus(
     return findings
 
 
-def sound_takes(corpus: Corpus, *, keep_faulty: bool = False) -> Corpus:
+def usable_takes(corpus: Corpus, *, keep_faulty: bool = False) -> Corpus:
     """The corpus less the takes that would teach a model something false, which are named."""
     kinds = _LEFT_OUT[:2] if keep_faulty else _LEFT_OUT
     findings = [f for f in check_corpus(corpus, with_sound=False) if f.kind in kinds]
@@ -79,6 +79,9 @@ def sound_takes(corpus: Corpus, *, keep_faulty: bool = False) -> Corpus:
         names = ", ".join(sorted(faulty)[:20]) + (" and more" if len(faulty) > 20 else "")
         notices.warning(f"leaving out {len(faulty)} takes that check finds faulty: {names}")
     return replace(corpus, takes=[take for take in corpus.takes if take.name not in faulty])
+
+
+sound_takes = usable_takes  # TO GO
 
 
 def _within_take(take: Take, motion: Tracks) -> Iterator[Finding]:
@@ -95,7 +98,7 @@ def _within_take(take: Take, motion: Tracks) -> Iterator[Finding]:
 
 
 def _lengths(take: Take, motion: Tracks, duration: float) -> Iterator[Finding]:
-    own = motion.time[-1] + 1 / motion.rate - take.settings["motion"].get("lag", 0.0)
+    own = motion.time[-1] + 1 / motion.rate - take.settings.motion.lag
     if abs(own - duration) > LENGTHS_DISAGREE:
         yield Finding(take.name, "length", f"the motion lasts {own:.3f} s and the sound {duration:.3f} s")
 

@@ -1,68 +1,34 @@
-"""A corpus description in TOML, and the takes that it finds. See docs/laboratory.md."""
+"""A corpus: the takes that a description finds. See docs/laboratory.md."""
 
-import json
 import os
 import re
-import tomllib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+from tonguetrace.corpus.description_file import parse_description, read_description
+from tonguetrace.corpus.description_file import write_description as write_description  # TO GO
+from tonguetrace.corpus.settings import Description, Role
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.atomic import PathLike, replacing
+from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.folders import visible_files
-from tonguetrace.io.guard import reading
 
-FORMAT_VERSION = 1
-ROLES = ("motion", "sound", "labels", "face", "video")
 RECIPES = Path(__file__).with_name("recipes")
-_NUMBER = (int, float)
-_LAYOUT = {
-    "rate": _NUMBER,
-    "units": str,
-    "axes": str,
-    "sensors": list,
-    "channels": int,
-    "columns": int,
-    "lag": _NUMBER,
-}
-_PER_SPEAKER: dict[str, Any] = {
-    "motion": _LAYOUT | {"rename": {"*": str}, "palate": str},
-    "face": _LAYOUT | {"rename": {"*": str}},
-    "sound": {"channel": int},
-    "labels": {"tier": str},
-    "video": {"mouth_box": list, "tracker": str, "lag": _NUMBER},
-    "prepare": {
-        "sync": str,
-        "trigger_channel": int,
-        "sync_face": bool,
-        "align": {"motion": str, "face": str},
-        "references": list,
-        "bite_plane": {"file": str, "origin": str, "behind": list, "above": str},
-        "max_gap": _NUMBER,
-        "low_pass": _NUMBER,
-        "rate": _NUMBER,
-    },
-}
-_SCHEMA = _PER_SPEAKER | {
-    "format": int,
-    "folder": str,
-    "names": str,
-    "exclude": list,
-    "files": dict.fromkeys(ROLES, (str, list)),
-    "speakers": {"*": _PER_SPEAKER},
-}
+_SCHEMA = None  # TO GO, with _problems, once tests/test_docs.py calls parse_description
+
+
+def _problems(document: dict, schema: None, prefix: str) -> None:
+    parse_description(document)
 
 
 @dataclass(frozen=True)
 class Corpus:
     source: Path  # the description, or the folder of a recipe
     folder: Path
-    description: dict[str, Any]
+    description: Description
     takes: list[Take]
 
     def __str__(self) -> str:
@@ -114,15 +80,15 @@ def open_corpus(path: PathLike, *, recipe: str | None = None) -> Corpus:
     if recipe is not None:
         if recipe not in recipe_names():
             raise TonguetraceError(f"no recipe {recipe!r}; there are {', '.join(recipe_names())}")
-        description, folder = _read(RECIPES / f"{recipe}.toml"), source
+        description, folder = read_description(RECIPES / f"{recipe}.toml"), source
     else:
         if source.is_dir() and not (source := source / "corpus.toml").exists():
             raise TonguetraceError(
                 f"{path}: is a folder; give --recipe ({', '.join(recipe_names())}), "
                 "or draft a description with tonguetrace describe"
             )
-        description = _read(source)
-        folder = source.parent / description.get("folder", ".")
+        description = read_description(source)
+        folder = source.parent / description.folder
     if not folder.is_dir():
         raise TonguetraceError(f"{folder}: no such folder")
     try:
@@ -130,43 +96,16 @@ def open_corpus(path: PathLike, *, recipe: str | None = None) -> Corpus:
     except re.error as error:
         raise TonguetraceError(f"{source}: names or a pattern of files is not valid: {error}") from error
     if not takes:
-        raise TonguetraceError(f"{source}: no file in {folder} fits {description.get('files', '[files]')}")
+        raise TonguetraceError(f"{source}: no file in {folder} fits {description.files or '[files]'}")
     return Corpus(source, folder, description, takes)
 
 
-def _read(path: Path) -> dict[str, Any]:
-    with reading(path, "a corpus description in TOML"):
-        description = tomllib.loads(path.read_text("utf-8-sig"))
-    if problems := _problems(description, _SCHEMA, ""):
-        raise TonguetraceError(f"{path}: {'; '.join(problems)}")
-    if description.get("format", 1) > FORMAT_VERSION:
-        raise TonguetraceError(f"{path}: was written for a later tonguetrace; upgrade to use it")
-    return description
-
-
-def _problems(table: dict[str, Any], schema: dict[str, Any], prefix: str) -> list[str]:
-    problems = []
-    for key, value in table.items():
-        expected = schema.get(key, schema.get("*"))
-        if expected is None:
-            problems.append(f"{prefix}{key} is not one of {', '.join(schema)}")
-        elif not isinstance(value, dict if isinstance(expected, dict) else expected):
-            problems.append(f"{prefix}{key} cannot be {value!r}")
-        elif isinstance(expected, dict):
-            problems += _problems(value, expected, f"{prefix}{key}.")
-        elif isinstance(value, list) and not all(
-            isinstance(v, int if key == "mouth_box" else str) for v in value
-        ):
-            problems.append(f"{prefix}{key} cannot hold {value!r}")
-    return problems
-
-
-def _find_takes(folder: Path, description: dict[str, Any]) -> list[Take]:
-    found: dict[str, dict[str, Path]] = {}
+def _find_takes(folder: Path, description: Description) -> list[Take]:
+    found: dict[str, dict[Role, Path]] = {}
     named: dict[str, dict[str, str]] = {}
     listings: dict[Path, dict[str, Path]] = {}
-    for role, patterns in description.get("files", {}).items():
-        for pattern in [patterns] if isinstance(patterns, str) else patterns:
+    for role in description.files:
+        for pattern in description.patterns(role):
             fixed, expression = _split_pattern(pattern)
             if (root := folder / fixed) not in listings:
                 # macOS spells accents apart from their letters, and other systems do not.
@@ -181,15 +120,16 @@ def _find_takes(folder: Path, description: dict[str, Any]) -> list[Take]:
                     named[name] = match.groupdict()
     takes = []
     for name in sorted(found):
-        if name in description.get("exclude", ()):
+        if name in description.exclude:
             continue
-        match = re.search(description.get("names", ""), name)
+        match = re.search(description.names, name)
         parent, _, stem = name.rpartition("/")
         parts = {"speaker": parent.partition("/")[0] or "speaker", "text": stem} | named[name]
         parts |= {key: value for key, value in (match.groupdict() if match else {}).items() if value}
-        own = description.get("speakers", {}).get(parts["speaker"], {})
-        settings = {table: description.get(table, {}) | own.get(table, {}) for table in _PER_SPEAKER}
-        takes.append(Take(name, parts["speaker"], parts["text"], found[name], settings, folder))
+        settings = description.settings_of(parts["speaker"])
+        if settings.motion.palate:
+            found[name].setdefault("palate", folder / settings.motion.palate)
+        takes.append(Take(name, found[name], parts["speaker"], parts["text"], settings=settings))
     return takes
 
 
@@ -204,22 +144,3 @@ def _split_pattern(pattern: str) -> tuple[str, re.Pattern[str]]:
         first, *rest = expression.split(rf"\{{{key}\}}")
         expression = first + (f"(?P<{key}>{anything})" + f"(?P={key})".join(rest) if rest else "")
     return fixed, re.compile(expression, re.I)
-
-
-def write_description(path: Path, description: dict[str, Any], remarks: dict[str, str] | None = None) -> None:
-    """Write TOML. `remarks` maps a table's name, or "" for the top, to comment lines under it."""
-
-    def lines(table: dict[str, Any], name: str) -> list[str]:
-        own = [f"\n[{name}]"] * bool(name)
-        own += [
-            f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in table.items() if not isinstance(v, dict)
-        ]
-        own += [f"# {line}" for line in (remarks or {}).get(name, "").splitlines()]
-        for key, value in table.items():
-            if isinstance(value, dict):
-                key = key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)
-                own += lines(value, f"{name}.{key}" if name else key)
-        return own
-
-    with replacing(path) as partial:
-        partial.write_text("\n".join(lines({"format": FORMAT_VERSION} | description, "")) + "\n", "utf-8")

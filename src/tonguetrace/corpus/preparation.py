@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,6 @@ from tonguetrace.motion import cleaning, frames
 from tonguetrace.motion.sync import best_lag, lagged_correlation, trigger_time
 from tonguetrace.tracks import Progress, Tracks
 
-DEFAULTS = {"sync": "none", "max_gap": 0.1, "low_pass": 20.0}
 SYNCS = ("none", "trigger", "speech")
 _MARK = "Written by tonguetrace prepare, which replaces this file when it runs again."
 
@@ -55,7 +54,8 @@ def prepare_corpus(
         )
     failures, done = [], 0
     for speaker_takes in replace(corpus, takes=takes).speakers.values():
-        steps = DEFAULTS | speaker_takes[0].settings["prepare"] | (overrides or {})
+        steps = _stated(asdict(speaker_takes[0].settings.prepare)) | (overrides or {})
+        steps["folder"] = str(corpus.folder)
         for take, prepared in _prepare_speaker(speaker_takes, steps):
             if isinstance(prepared, TonguetraceError):
                 failures.append(f"{take.name}: {prepared}")
@@ -66,6 +66,10 @@ def prepare_corpus(
                 progress((done := done + 1) / len(takes))
     write_description(path, _new_description(corpus, folder), {"": _MARK})
     return failures
+
+
+def _stated(table: dict[str, Any]) -> dict[str, Any]:
+    return {k: _stated(v) if isinstance(v, dict) else v for k, v in table.items() if v is not None}
 
 
 def _prepare_speaker(
@@ -118,9 +122,11 @@ def _speaker_frame(take: Take, steps: dict[str, Any]) -> _Frame:
         if table in steps and (missing := [key for key in keys if key not in steps[table]]):
             raise TonguetraceError(f"[prepare.{table}] needs {', '.join(missing)}")
     if align := steps.get("align"):
-        face, motion = (take.motion(role, path=take.folder / align[role]) for role in ("face", "motion"))
+        face, motion = (
+            take.motion(role, path=Path(steps["folder"]) / align[role]) for role in ("face", "motion")
+        )
         frame = replace(frame, face_to_motion=frames.align_systems(face, motion))
-    plate_file = take.folder / plane["file"] if plane and "file" in plane else None
+    plate_file = Path(steps["folder"]) / plane["file"] if plane and "file" in plane else None
     if not (plane or len(references) > 1):
         return frame
     plate = take.motion(path=plate_file, orientations=len(references) == 1)
@@ -196,7 +202,10 @@ def _finished(tracks: Tracks, steps: dict[str, Any]) -> Tracks:
 
 def _new_description(corpus: Corpus, folder: Path) -> dict[str, Any]:
     """The motion is new and needs no layout. Sound, labels and video stay where they are."""
-    old, way_back = corpus.description, Path(os.path.relpath(corpus.folder, folder)).as_posix()
+    old, way_back = (
+        _stated(asdict(corpus.description)),
+        Path(os.path.relpath(corpus.folder, folder)).as_posix(),
+    )
     files: dict[str, Any] = {}
     for role, patterns in old["files"].items():
         patterns = [patterns] if isinstance(patterns, str) else patterns
@@ -212,7 +221,7 @@ def _new_description(corpus: Corpus, folder: Path) -> dict[str, Any]:
             key: table[key] for key in ("names", "exclude", "sound", "labels", "video") if key in table
         }
         is_moved = any(
-            take.settings["prepare"].keys() & {"references", "bite_plane"} for take in corpus.takes
+            take.settings.prepare.references or take.settings.prepare.bite_plane for take in corpus.takes
         )
         if (
             (palate := table.get("motion", {}).get("palate"))

@@ -1,84 +1,304 @@
-"""One take of a corpus. Its files are read when asked for, each on its own clock."""
+"""One take: all that belongs to one recording, each part on its own clock and read only when asked for."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 
+import av
 import numpy as np
 
-from tonguetrace.errors import TonguetraceError
+from tonguetrace.acoustics.log_mel import SAMPLE_RATE
+from tonguetrace.corpus.settings import PrepareSettings, Role, Settings
+from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.face.columns import as_measures
 from tonguetrace.face.measuring import FaceVideo
+from tonguetrace.inversion.invert import invert
 from tonguetrace.inversion.speaking_face import track_speaker
-from tonguetrace.io.labels import Interval, choose_tier, read_labels
+from tonguetrace.io.atomic import PathLike
+from tonguetrace.io.labels import Interval, Tiers, choose_tier, read_labels
 from tonguetrace.io.loading import load_tracks
 from tonguetrace.io.motion import read_motion, read_palate
 from tonguetrace.io.readers.matlab import mview_sound
-from tonguetrace.io.readers.raw import Layout
-from tonguetrace.io.sound import SoundFile, SoundSource
+from tonguetrace.io.sound import NoSoundError, Sound, SoundFile, SoundSource, has_picture, open_media
+from tonguetrace.io.text import read_text
+from tonguetrace.model.file import Model
+from tonguetrace.motion import cleaning
 from tonguetrace.motion.sensors import renamed, with_standard_names
-from tonguetrace.tracks import Tracks
+from tonguetrace.tracks import Progress, Tracks
+from tonguetrace.tract.adapt import tract_of
+from tonguetrace.tract.anatomy import PARAMETERS
+from tonguetrace.tract.tongue import Tract
+
+Result = TypeVar("Result")
+_IN_THE_MOUTH = ("tongue_", "velum_", "upper_incisor_")
+
+
+@dataclass(frozen=True)
+class Inversion:
+    """How a take's estimate is made. These are `invert`'s options of the same names."""
+
+    model: PathLike | Model | None = None
+    speaker: str | None = None
+    use: str = "both"
+    face: Tracks | PathLike | None = None
+    progress: Progress | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    name: str
-    speaker: str
-    text: str
-    files: dict[str, Path]  # by role: motion, sound, labels, face, video
-    settings: dict[str, dict[str, Any]]  # the description's tables, as they hold for this speaker
-    folder: Path
+    """A recording with its sound, motion or estimate, face, labels, transcript, palate and tract.
 
-    def file(self, role: str) -> Path:
+    Making one reads nothing. A method reads its file at each call, so a walk through a corpus
+    holds one take at a time. A property is worked out once and kept. `open_take` and
+    `open_corpus` make takes; so can you:
+
+    >>> take = Take("sample", {"sound": sample_clip()}, speaker="A", words="She sells a cool pot of tea")
+    >>> take.is_estimate, "tongue_tip_z" in take.tracks
+    (True, True)
+    """
+
+    name: str
+    files: Mapping[Role, Path] = field(default_factory=dict)
+    speaker: str = "speaker"
+    text: str = ""  # names what was read, so that repetitions can be kept in one split
+    words: str | None = None  # the transcript, in place of a file
+    settings: Settings = field(default_factory=Settings)
+    inversion: Inversion = Inversion()
+    given: Tracks | None = None  # motion, in place of a file
+    # Files that the user did not name. One that cannot be read is left out with a notice.
+    companions: frozenset[Role] = frozenset()
+    _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def language(self) -> str | None:
+        return self.settings.language
+
+    @property
+    def inputs(self) -> list[Path]:
+        """Every file that may be read, which no output may replace."""
+        options = (self.inversion.model, self.inversion.face)
+        return [*self.files.values(), *(Path(path) for path in options if isinstance(path, str | Path))]
+
+    def file(self, role: Role) -> Path:
         if role not in self.files:
             raise TonguetraceError(f"{self.name}: has no {role} file")
         return self.files[role]
 
-    def layout(self, role: str = "motion") -> Layout:
-        return Layout(**{k: v for k, v in self.settings[role].items() if k in Layout.__dataclass_fields__})
+    def kept(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Work something costly out once for this take, such as a model's features."""
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return self._kept[key]
 
-    def motion(self, role: str = "motion", *, path: Path | None = None, orientations: bool = False) -> Tracks:
+    def duration(self) -> float:
+        """Seconds to the end of the longest part, without decoding or inverting any sound."""
+        ends = [0.0]
+        if self.has_motion:
+            ends.append(float(self.tracks.time[-1] + 1 / self.tracks.rate))
+        for role in ("sound", "video"):
+            if role in self.files:
+                ends.append(self._unless_unreadable(role, _media_duration) or 0.0)
+        return max(ends)
+
+    # Sound
+
+    @cached_property
+    def has_sound(self) -> bool:
+        try:
+            return "sound" in self.files and bool(self._unless_unreadable("sound", lambda _: self.sound()))
+        except NoSoundError:
+            return False
+
+    def sound(self, channel: int | None = None) -> SoundSource:
+        path, channel = self.file("sound"), channel or self.settings.sound.channel
+        return mview_sound(path, channel) if _is_mview(path) else SoundFile(path, channel=channel)
+
+    @cached_property
+    def samples(self) -> Sound:
+        """All of the sound, at the models' sample rate."""
+        return self.sound().read(SAMPLE_RATE)
+
+    # Motion, measured or estimated
+
+    @property
+    def has_motion(self) -> bool:
+        return self.given is not None or "motion" in self.files
+
+    @property
+    def is_estimate(self) -> bool:
+        # Only an estimate has `speech`, which tells one that has lost its description.
+        return not self.has_motion or self.tracks.origin.is_estimate or "speech" in self.tracks
+
+    def motion(
+        self,
+        role: Literal["motion", "face"] = "motion",
+        *,
+        path: Path | None = None,
+        orientations: bool = False,
+    ) -> Tracks:
         """The sensors (or with "face", the markers) under our names, with the stated lag applied.
 
         `path` reads another file of the same system, such as a bite plate's.
         """
-        path, layout = path or self.file(role), self.layout(role)
-        tracks = read_motion(path, layout, orientations=True) if orientations else load_tracks(path, layout)
-        tracks = with_standard_names(renamed(tracks, self.settings[role].get("rename", {})))
-        return tracks.shifted(self.settings[role].get("lag", 0.0))
+        return with_standard_names(self.as_recorded(role, path=path, orientations=orientations))
 
-    def sound(self, channel: int | None = None) -> SoundSource:
-        path, channel = self.file("sound"), channel or self.settings["sound"].get("channel")
-        return (
-            mview_sound(path, channel) if path.suffix.lower() == ".mat" else SoundFile(path, channel=channel)
+    def as_recorded(
+        self,
+        role: Literal["motion", "face"] = "motion",
+        *,
+        path: Path | None = None,
+        orientations: bool = False,
+    ) -> Tracks:
+        """As `motion`, under the names that the file or the description gives."""
+        system = self.settings.motion if role == "motion" else self.settings.face
+        if role == "motion" and path is None and self.given is not None:
+            tracks = self.given
+        elif orientations:
+            tracks = read_motion(path or self.file(role), system.layout, orientations=True)
+        else:
+            tracks = load_tracks(path or self.file(role), system.layout)
+        if not len(tracks):
+            raise TonguetraceError(f"{self.name}: the tracks have no frames")
+        return renamed(tracks, system.rename).shifted(system.lag)
+
+    @cached_property
+    def clean_motion(self) -> Tracks:
+        """The motion with its short gaps bridged and its noise filtered out."""
+        return _cleaned(self.motion())
+
+    @cached_property
+    def estimate(self) -> Tracks:
+        """The model's estimate from this take's sound and face."""
+        source = self.files.get("sound") or self.files.get("video")
+        if source is None:
+            raise TonguetraceError(f"{self.name}: has no sound to estimate from; give --sound")
+        video = self.files.get("video")
+        return invert(
+            self.sound() if _is_mview(source) else source,
+            channel=self.settings.sound.channel,
+            model=self.inversion.model,
+            speaker=self.inversion.speaker,
+            use=self.inversion.use,
+            face=self.inversion.face,
+            video=None if video == source else video,
+            tracker=self.settings.video.tracker,
+            mouth_box=self.settings.video.mouth_box,
+            progress=self.inversion.progress,
         )
 
-    def labels(self, tier: str | None = None) -> list[Interval]:
-        """The intervals of one tier, and none if the take has no labels."""
-        tiers = read_labels(self.files["labels"]) if "labels" in self.files else {}
-        return choose_tier(tiers, tier or self.settings["labels"].get("tier"), self.name) if tiers else []
+    @cached_property
+    def tracks(self) -> Tracks:
+        """The motion where there is any, and else the estimate."""
+        return self.motion() if self.has_motion else self.estimate
+
+    def without_motion(self) -> "Take":
+        """The same take, whose `tracks` are the estimate."""
+        files = {role: path for role, path in self.files.items() if role not in ("motion", "palate")}
+        return replace(self, files=files, given=None)
+
+    # The tract
 
     def palate(self) -> np.ndarray | None:
-        named = self.settings["motion"].get("palate")
-        return read_palate(self.folder / named, self.layout()) if named else None
+        """The palate trace, points × (x, z), in the motion's frame."""
+        layout = self.settings.motion.layout
+        return read_palate(self.files["palate"], layout) if "palate" in self.files else None
+
+    @cached_property
+    def tract(self) -> Tract:
+        """The tract to draw the tracks in. It needs two tongue sensors, and says so if they are lacking."""
+        return tract_of(self.tracks, self.palate())
+
+    @cached_property
+    def fitted_tracks(self) -> Tracks:
+        """The tracks with the tract's controls, constrictions and lips."""
+        tracks = self.tracks
+        if tracks.origin.tract is not None and PARAMETERS[0] in tracks and "palate" not in self.files:
+            return tracks
+        return self.tract.describe(tracks.with_channels(self.tract.lips(tracks), "mm"))
+
+    # Labels and words
+
+    @cached_property
+    def tiers(self) -> Tiers:
+        """Every tier of labels, and none if the take has no labels."""
+        return (self._unless_unreadable("labels", read_labels) or {}) if "labels" in self.files else {}
+
+    def labels(self, tier: str | None = None) -> list[Interval]:
+        """The intervals of one tier: the named one, the description's, or else the phones."""
+        return choose_tier(self.tiers, tier or self.settings.labels.tier, self.name) if self.tiers else []
+
+    def transcript(self) -> str | None:
+        """What was said, as plain text."""
+        if self.words is not None or "transcript" not in self.files:
+            return self.words
+        return self._unless_unreadable("transcript", _read_transcript)
+
+    # The face
+
+    @cached_property
+    def picture(self) -> Path | None:
+        """The video file, if it does have a moving picture."""
+        shows = "video" in self.files and self._unless_unreadable("video", has_picture)
+        return self.files["video"] if shows else None
 
     def video(self, *, mouths: bool = False) -> FaceVideo:
-        settings = self.settings["video"]
-        box = settings.get("mouth_box")
-        face = track_speaker(
-            self.file("video"), tracker=settings.get("tracker"), mouth_box=box, mouths=mouths
-        )
-        return FaceVideo(face.measures.shifted(settings.get("lag", 0.0)), face.lips, face.mouths)
+        """The speaker's face, followed through the video once. `mouths` adds the mouth's pixels."""
+
+        def track() -> FaceVideo:
+            video = self.settings.video
+            face = track_speaker(
+                self.file("video"), tracker=video.tracker, mouth_box=video.mouth_box, mouths=mouths
+            )
+            return replace(face, measures=face.measures.shifted(video.lag))
+
+        return self._kept.get("video with mouths") or self.kept("video" + " with mouths" * mouths, track)
 
     def markers(self) -> Tracks:
         """The face's points: those of a face file, or else the motion file's that are not in the mouth."""
         if "face" in self.files:
             return self.motion("face")
         motion = self.motion()
-        return motion.select(n for n in motion if not n.startswith(("tongue_", "velum_", "upper_incisor_")))
+        return motion.select(name for name in motion if not name.startswith(_IN_THE_MOUTH))
+
+    @cached_property
+    def clean_markers(self) -> Tracks:
+        return _cleaned(self.markers())
 
     def face_measures(self) -> Tracks:
         """From a face file, else from video, else from the lip and jaw sensors."""
-        if "face" not in self.files and "video" in self.files and not self.settings["video"].get("mouth_box"):
+        if "face" not in self.files and "video" in self.files and not self.settings.video.mouth_box:
             return self.video().measures
         return as_measures(self.markers())
+
+    def _unless_unreadable(self, role: Role, read: Callable[[Path], Result]) -> Result | None:
+        try:
+            return read(self.files[role])
+        except TonguetraceError as error:
+            if role not in self.companions:
+                raise
+            if not isinstance(error, NoSoundError):
+                message = f"{error}; going on without it"
+                self.kept(message, lambda: notices.warning(message))
+            return None
+
+
+def _cleaned(tracks: Tracks) -> Tracks:
+    usual = PrepareSettings()
+    return cleaning.low_pass(cleaning.fill_gaps(tracks, max_gap=usual.max_gap), usual.low_pass)
+
+
+def _is_mview(path: Path) -> bool:
+    return path.suffix.lower() == ".mat"
+
+
+def _media_duration(path: Path) -> float | None:
+    if _is_mview(path):
+        return mview_sound(path, 1).duration
+    with open_media(path) as container:
+        return (container.duration or 0) / av.time_base
+
+
+def _read_transcript(path: Path) -> str:
+    return " ".join(read_text(path).split())
