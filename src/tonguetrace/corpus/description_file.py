@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 FORMAT_VERSION = 1
+_UNKNOWN_KEY = "unexpected_keyword_argument"  # pydantic's name for that error
 Document = dict[str, Any]  # TOML's tables and values, before they are checked
 
 
@@ -81,7 +82,8 @@ def _validated(document: Document, source: PathLike) -> Description:
         # As JSON, strict checking takes a table for a dataclass but still refuses "20" for a number.
         return _adapter().validate_json(json.dumps(document, default=str), strict=True)
     except ValidationError as error:
-        problems = dict.fromkeys(map(_in_plain_words, error.errors()))
+        unknown_first = sorted(error.errors(), key=lambda found: found["type"] != _UNKNOWN_KEY)
+        problems = dict.fromkeys(map(_in_plain_words, unknown_first))
         raise TonguetraceError(f"{source}: {'; '.join(problems)}") from None
 
 
@@ -91,7 +93,7 @@ def _in_plain_words(error: "ErrorDetails") -> str:
         return f"files.{path[1]} is not one of {', '.join(get_args(Role))}"
     # Past a role, pydantic names the kind of value that it tried.
     key = ".".join(path[:2] if path[0] == "files" else path)
-    if error["type"] == "unexpected_keyword_argument":
+    if error["type"] == _UNKNOWN_KEY:
         return f"{key} is not one of {', '.join(_keys_of(path[:-1]))}"
     if error["type"] == "missing":
         return f"{key} is missing or too short"

@@ -18,7 +18,7 @@ from tonguetrace.io.guard import require_file
 from tonguetrace.io.loading import saved_description
 from tonguetrace.io.motion import MOTION_SUFFIXES
 from tonguetrace.io.readers.raw import Layout
-from tonguetrace.io.sound import MEDIA_SUFFIXES, open_media
+from tonguetrace.io.sound import MEDIA_SUFFIXES, has_picture, open_media
 from tonguetrace.model.file import Model
 from tonguetrace.tracks import Progress, Tracks
 
@@ -84,7 +84,9 @@ def open_take(
 
 
 def _own_roles(path: Path) -> dict[Role, Path]:
-    return {"sound": path, "video": path} if _is_recording(path) else {"motion": path}
+    if not _is_recording(path):
+        return {"motion": path}
+    return {"sound": path, "video": path} if has_picture(path) else {"sound": path}
 
 
 def _is_recording(path: Path) -> bool:
@@ -111,7 +113,7 @@ def _with_companions(take: Take, path: Path | None) -> Take:
     media = [p for p in [*places, *opening._beside(places, ".wav .WAV .flac")] if opening._is_recording(p)]
     candidates: dict[Role, list[Path]] = {
         "sound": media + mview,
-        "video": media,
+        "video": list(filter(has_picture, media)),
         "labels": [*opening._beside(places, ".TextGrid .lab .align"), *mview],
     }
     found = {role: paths[0] for role, paths in candidates.items() if paths and role not in take.files}
