@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from tonguetrace.errors import TonguetraceError, notices, require
-from tonguetrace.io.atomic import refuse_to_overwrite, remove_leftovers
+from tonguetrace.io.atomic import refuse_to_overwrite
 from tonguetrace.io.folders import visible_files
-from tonguetrace.io.saving import checksum
+from tonguetrace.io.records import unchanged_record
+from tonguetrace.io.writing import remove_leftovers
 from tonguetrace.version import __version__
 
 
@@ -151,4 +152,4 @@ def _is_current(output: Path, stamp: dict[str, Any]) -> bool:
 
     if (description := saved_description(output)) is None:
         raise TonguetraceError(f"{output}: is there already and is not ours; --force replaces it")
-    return description.get("job") == stamp and description.get("checksum") in (None, checksum(output))
+    return description.get("job") == stamp and unchanged_record(output) is not None

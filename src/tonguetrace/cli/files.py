@@ -47,7 +47,7 @@ def is_single(options: Namespace) -> bool:
 
 
 def _save(options: Namespace, job: batch.Job, pieces: Iterable[Tracks]) -> None:
-    save_tracks(pieces, job.output)
+    save_tracks(pieces, job.output, force=options.force)
 
 
 def run_files(

@@ -8,9 +8,10 @@ from tonguetrace.cli.files import add_file_options, is_single, run_files
 from tonguetrace.cli.options import add_inversion_options, inversion_options
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.invert import invert_in_pieces
-from tonguetrace.io.saving import describe, description_path, save_tracks
+from tonguetrace.io.saving import save_tracks
 from tonguetrace.io.sound import MEDIA_SUFFIXES
-from tonguetrace.io.table import write_json, write_rows
+from tonguetrace.io.table import write_rows
+from tonguetrace.io.writing import claim
 from tonguetrace.model.file import load_model
 from tonguetrace.tracks import Progress, Tracks
 
@@ -54,7 +55,7 @@ def _measure(options: Namespace, job: Job, progress: Progress | None) -> Iterabl
 
 def _save(options: Namespace, job: Job, pieces: Iterable[Tracks]) -> None:
     if not options.textgrid:
-        return save_tracks(pieces, job.output)
+        return save_tracks(pieces, job.output, force=options.force)
     from tonguetrace.io.labels import choose_tier, read_labels
     from tonguetrace.motion.intervals import interval_table
 
@@ -65,10 +66,7 @@ def _save(options: Namespace, job: Job, pieces: Iterable[Tracks]) -> None:
     if not any(tiers.values()):
         raise TonguetraceError(f"{path}: has no labelled intervals")
     tracks = Tracks.concatenate(pieces)
-    # The old description goes first, so that a kill cannot leave it vouching for a new table.
-    write_json(description_path(job.output), describe(tracks) | {"job": None})
-    write_rows(job.output, interval_table(tracks, tiers, options.at))
-    write_json(description_path(job.output), describe(tracks) | {"labels": str(path)})
+    write_rows(claim(job.output, force=options.force), interval_table(tracks, tiers, options.at))
 
 
 def _textgrid(options: Namespace, job: Job) -> Path:

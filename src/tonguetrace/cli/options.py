@@ -28,6 +28,15 @@ def box(text: str) -> tuple[int, int, int, int]:
 
 def add_output(parser: ArgumentParser, metavar: str, what: str, *, required: bool = True) -> None:
     parser.add_argument("-o", "--output", required=required, type=Path, metavar=metavar, help=what)
+    add_force(parser)
+
+
+def add_force(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="replace files that tonguetrace did not write, or that were changed",
+    )
 
 
 def add_channel(parser: ArgumentParser) -> None:

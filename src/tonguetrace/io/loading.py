@@ -1,23 +1,23 @@
 """Tracks that were saved earlier, by us or as a plain table."""
 
-import json
 import re
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError, require
-from tonguetrace.io.atomic import PathLike
-from tonguetrace.io.guard import check_archive, reading
+from tonguetrace.io.descriptions import FORMAT_VERSION, origin_in, provenance_in, saved_description
+from tonguetrace.io.guard import reading
 from tonguetrace.io.motion import ordered_frames, read_motion
+from tonguetrace.io.mview_writer import mview_name
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.readers.matlab import mview_entries
 from tonguetrace.io.readers.raw import Layout
 from tonguetrace.io.readers.text import time_column
 from tonguetrace.io.readers.tracks_with_headers import ssff_tracks
-from tonguetrace.io.saving import DESCRIBED_BESIDE, FORMAT_VERSION, description_path, mview_name
 from tonguetrace.io.table import read_table
-from tonguetrace.tracks import Tracks
+from tonguetrace.tracks import Origin, Tracks
 
 
 def load_tracks(path: PathLike, layout: Layout | None = None) -> Tracks:
@@ -31,32 +31,8 @@ def load_tracks(path: PathLike, layout: Layout | None = None) -> Tracks:
         raise TonguetraceError(f"{path}: was saved by a later tonguetrace; upgrade to open it")
     with reading(path, "saved tracks"):
         tracks = _LOADERS[path.suffix.lower()](path, description["columns"])
-    ours = {"format", "tonguetrace", "columns", "units", "checksum"}
-    provenance = {key: value for key, value in description.items() if key not in ours}
-    return Tracks(tracks.time, tracks.channels, description["units"], provenance)
-
-
-def saved_description(path: Path) -> dict[str, Any] | None:
-    """What we wrote about a file when we saved it, or None if it is not ours."""
-    suffix = path.suffix.lower()
-    try:
-        with reading(path, "saved tracks"):
-            if suffix in DESCRIBED_BESIDE:
-                text = description_path(path).read_text("utf-8")
-            elif suffix == ".npz":
-                check_archive(path)
-                with np.load(path) as arrays:
-                    text = str(arrays["provenance"])
-            elif suffix == ".parquet":
-                text = require("pyarrow.parquet", "tables").read_metadata(path).metadata[b"tonguetrace"]
-            elif suffix == ".mat":
-                text = mview_entries(path)[0]["SOURCE"]
-            else:
-                return None
-            description = json.loads(text)
-            return description if {"tonguetrace", "format"} <= description.keys() else None
-    except TonguetraceError:
-        return None
+        origin = origin_in(description, path)
+        return Tracks(tracks.time, tracks.channels, description["units"], provenance_in(description), origin)
 
 
 def read_columns(path: PathLike) -> Tracks:
@@ -74,13 +50,24 @@ def read_columns(path: PathLike) -> Tracks:
                 raise TonguetraceError(f"{path}: two columns are named {name}")
             values = table.columns([index])[:, 0]
             channels[name] = np.where(np.abs(values) < 1e6, values, np.nan)
-    return Tracks(time, channels, {}, {"source": str(path)}).frames(ordered_frames(path, time))
+    tracks = Tracks(time, channels, {}, {"source": str(path)}, _origin_by_columns(channels, path))
+    return tracks.frames(ordered_frames(path, time))
+
+
+def _origin_by_columns(names: Collection[str], path: Path) -> Origin:
+    """What a table that has lost its description still shows of itself."""
+    if "speech" in names or any(name.endswith(("_x_sd", "_z_sd")) for name in names):
+        return Origin(estimated_from="sound", source=str(path))
+    by_camera = {"upper_teeth", "lower_teeth"} & set(names)
+    return Origin(face_input="camera" if by_camera else "sensors", source=str(path))
 
 
 def _table_or_motion(path: Path) -> Tracks:
     """Our own columns, less their description, are tracks. Any other table is a motion file."""
     with reading(path, "a table"), open(path, encoding="utf-8-sig", errors="replace") as file:
-        ours = re.search(r"(?i)\b(speech|mouth.height|mouth.width|jaw.drop|f0)\b", file.read(4000))
+        ours = re.search(
+            r"(?i)\b(speech|\w+_[xz]_sd|mouth.height|mouth.width|jaw.drop|f0)\b", file.read(4000)
+        )
     return read_columns(path) if ours else read_motion(path)
 
 

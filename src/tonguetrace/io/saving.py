@@ -2,9 +2,7 @@
 
 import csv
 import json
-import re
 import struct
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -13,61 +11,33 @@ from typing import Any
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError, require
-from tonguetrace.io.atomic import PathLike, refuse_to_overwrite, replacing
-from tonguetrace.io.table import as_text, write_json
-from tonguetrace.tracks import Tracks, coordinates
-from tonguetrace.version import __version__
+from tonguetrace.io.descriptions import DESCRIBED_BESIDE, Description, describe
+from tonguetrace.io.even_clock import evenly_spaced
+from tonguetrace.io.mview_writer import write_mview
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.table import as_text
+from tonguetrace.io.writing import claim, replacing
+from tonguetrace.tracks import Tracks
 
-FORMAT_VERSION = 1
-MVIEW_NAMES = {
-    "tongue_tip": "TT",
-    "tongue_body": "TB",
-    "tongue_dorsum": "TD",
-    "jaw": "JAW",
-    "upper_lip": "UL",
-    "lower_lip": "LL",
-}
-# These formats cannot hold provenance, so it goes beside them.
-DESCRIBED_BESIDE = (".csv", ".ssff", ".wav")
 _ROWS_AT_ONCE = 2000
 
 
-def save_tracks(pieces: Iterable[Tracks], path: PathLike) -> None:
+def save_tracks(pieces: Iterable[Tracks], path: PathLike, *, force: bool = False) -> None:
     """Write pieces that follow one another. CSV, SSFF and Parquet never hold them all at once."""
-    path = Path(path)
-    writer = writer_for(path)
+    output = claim(path, suffixes=TRACK_SUFFIXES, force=force)
+    writer = writer_for(output.path)
     pieces = iter(pieces)
     first = next(pieces)
-    refuse_to_overwrite([path], [first.provenance.get(key) for key in ("source", "face_source")])
-    with replacing(path) as partial:
-        last = writer(chain([first], pieces), partial, path.stem)
-        if path.suffix.lower() in DESCRIBED_BESIDE:
-            # Written first, with a checksum: a kill between the two leaves a pair that disagrees.
-            write_json(description_path(path), describe(last) | {"checksum": checksum(partial)})
+    output = claim(output, inputs=[first.origin.source, first.origin.face_source])
+    description: Description = {}
+    goes_beside = output.path.suffix.lower() in DESCRIBED_BESIDE
+    with replacing(output, description=description if goes_beside else None) as partial:
+        last = writer(chain([first], pieces), partial, output.path)
+        description |= describe(last, output.path)
 
 
-def description_path(path: Path) -> Path:
-    return path.with_name(f"{path.name}.json")
-
-
-def checksum(path: Path) -> int:
-    """Of the file's size and its start, which is enough to tell two results apart."""
-    with open(path, "rb") as file:
-        return zlib.crc32(file.read(2**16), path.stat().st_size & 0xFFFFFFFF)
-
-
-def describe(tracks: Tracks) -> dict[str, Any]:
-    return {
-        "format": FORMAT_VERSION,
-        "tonguetrace": __version__,
-        **tracks.provenance,
-        "columns": list(tracks),
-        "units": tracks.units,
-    }
-
-
-def _write_csv(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
-    with open(path, "w", newline="", encoding="utf-8") as file:
+def _write_csv(pieces: Iterator[Tracks], partial: Path, path: Path) -> Tracks:
+    with open(partial, "w", newline="", encoding="utf-8") as file:
         for index, piece in enumerate(pieces):
             if not index:
                 csv.writer(file, lineterminator="\n").writerow(map(as_text, ["time", *piece]))
@@ -84,33 +54,33 @@ def _write_csv(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
     return piece
 
 
-def _write_npz(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
+def _write_npz(pieces: Iterator[Tracks], partial: Path, path: Path) -> Tracks:
     tracks = Tracks.concatenate(pieces)
     arrays: dict[str, Any] = {"time": tracks.time, **tracks.channels}
-    with open(path, "wb") as file:
-        np.savez(file, **arrays, provenance=json.dumps(describe(tracks)))
+    with open(partial, "wb") as file:
+        np.savez(file, **arrays, provenance=json.dumps(describe(tracks, path)))
     return tracks
 
 
-def _write_parquet(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
+def _write_parquet(pieces: Iterator[Tracks], partial: Path, path: Path) -> Tracks:
     arrow, parquet = require("pyarrow", "tables"), require("pyarrow.parquet", "tables")
     writer = None
-    with open(path, "wb") as file:
+    with open(partial, "wb") as file:
         for piece in pieces:
             columns = {name: arrow.array(piece[name], from_pandas=True) for name in ["time", *piece]}
             table = arrow.table(columns)
             writer = writer or parquet.ParquetWriter(file, table.schema, use_dictionary=False)
             writer.write_table(table)
         assert writer
-        writer.add_key_value_metadata({"tonguetrace": json.dumps(describe(piece))})
+        writer.add_key_value_metadata({"tonguetrace": json.dumps(describe(piece, path))})
         writer.close()
     return piece
 
 
-def _write_ssff(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
-    with open(path, "wb") as file:
+def _write_ssff(pieces: Iterator[Tracks], partial: Path, path: Path) -> Tracks:
+    with open(partial, "wb") as file:
         for index, piece in enumerate(pieces):
-            piece = _evenly_spaced(piece)
+            piece = evenly_spaced(piece)
             if not index:
                 lines = [
                     "SSFF -- (c) SHLRC",
@@ -125,7 +95,7 @@ def _write_ssff(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
     return piece
 
 
-def _write_wav(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
+def _write_wav(pieces: Iterator[Tracks], partial: Path, path: Path) -> Tracks:
     """Floats in the channels' own units, with their names in the comment."""
     from scipy.io import wavfile
 
@@ -135,7 +105,7 @@ def _write_wav(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
     time = (np.arange(round((tracks.time[-1] + 1 / tracks.rate) * rate)) + 0.5) / rate
     comment = " ".join(f"{i}:{name}" for i, name in enumerate(tracks, 1)).encode() + b"\0"
     comment += b"\0" * (len(comment) % 2)
-    with open(path, "w+b") as file:
+    with open(partial, "w+b") as file:
         wavfile.write(file, rate, np.nan_to_num(tracks.at(time).array()).astype(np.float32))
         file.seek(0, 2)
         file.write(struct.pack("<4sI8sI", b"LIST", 12 + len(comment), b"INFOICMT", len(comment)))
@@ -145,59 +115,22 @@ def _write_wav(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
     return tracks
 
 
-def _write_mview(pieces: Iterator[Tracks], path: Path, stem: str) -> Tracks:
-    """A struct array named as the file: the sound, each point as x y z, then the other channels."""
-    from scipy.io import savemat
-
-    from tonguetrace.io.sound import read_sound
-
-    tracks = Tracks.concatenate(pieces)
-    even = _evenly_spaced(tracks, start=0)
-    source = tracks.provenance.get("source", "")
-    signals: list[tuple[str, float, np.ndarray]] = []
-    if "channel" in tracks.provenance and Path(source).is_file():
-        sound = read_sound(source, channel=tracks.provenance["channel"])
-        signals.append(("AUDIO", sound.sample_rate, sound.samples[:, None]))
-    for point in even.points:
-        axes = [even.channels.get(name, 0 * even.time) for name in coordinates([point], "xyz")]
-        signals.append((mview_name(point), even.rate, np.column_stack(axes)))
-    in_points = set(coordinates(even.points, "xyz"))
-    signals += [(mview_name(n), even.rate, even[n][:, None]) for n in even if n not in in_points]
-    entries = np.zeros((1, len(signals)), [(f, object) for f in ("NAME", "SRATE", "SIGNAL", "SOURCE")])
-    for index, (name, rate, signal) in enumerate(signals):
-        entries[0, index] = name, float(rate), signal, "" if index else json.dumps(describe(tracks))
-    variable = re.sub(r"^(?![A-Za-z])", "x", re.sub(r"\W", "_", stem, flags=re.ASCII))[:63]
-    with open(path, "wb") as file:
-        savemat(file, {variable: entries})
-    return tracks
-
-
-def mview_name(name: str) -> str:
-    return MVIEW_NAMES.get(name, name.upper())
-
-
-def _evenly_spaced(tracks: Tracks, start: float | None = None) -> Tracks:
-    """For the formats that hold a rate and no times."""
-    start = tracks.time[0] if start is None else start
-    time = start + np.arange(round((tracks.time[-1] - start) * tracks.rate) + 1) / tracks.rate
-    is_even = len(time) == len(tracks) and np.allclose(time, tracks.time, rtol=0, atol=1e-4)
-    return tracks if is_even else tracks.at(time)
-
-
-Writer = Callable[[Iterator[Tracks], Path, str], Tracks]
+# Writes the pieces to a hidden file that will become the path, and returns the last piece.
+Writer = Callable[[Iterator[Tracks], Path, Path], Tracks]
 WRITERS: dict[str, Writer] = {
     "csv": _write_csv,
     "npz": _write_npz,
-    "mat": _write_mview,
+    "mat": write_mview,
     "ssff": _write_ssff,
     "wav": _write_wav,
     "parquet": _write_parquet,
 }
+TRACK_SUFFIXES = tuple(f".{extension}" for extension in WRITERS)
 
 
 def writer_for(path: Path) -> Writer:
     if (extension := path.suffix.lower().lstrip(".")) not in WRITERS:
-        raise TonguetraceError(f"{path}: end the name in one of .{', .'.join(WRITERS)}")
+        raise TonguetraceError(f"{path}: end the name in one of {', '.join(TRACK_SUFFIXES)}")
     if extension == "parquet":
         require("pyarrow", "tables")
     return WRITERS[extension]

@@ -15,16 +15,13 @@ from numpy.typing import ArrayLike
 
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io import speech_channel
-from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.guard import require_file
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.suffixes import MEDIA_SUFFIXES, VIDEO_SUFFIXES  # noqa: F401
 
 MAX_HOURS = 24
 MAX_CHANNELS = 64
 SAMPLE_RATES = (4000, 768_000)
-VIDEO_SUFFIXES = frozenset(".avi .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .webm .wmv".split())
-MEDIA_SUFFIXES = VIDEO_SUFFIXES | frozenset(
-    ".3gp .aac .aif .aifc .aiff .amr .au .caf .flac .m4a .mp3 .oga .ogg .opus .sph .w64 .wav .wma".split()
-)
 _BLOCK_SECONDS = 10
 # A jump in the timestamps longer than this is lost sound, and not the container's rounding.
 _TIMESTAMP_SLACK = 0.06
