@@ -33,9 +33,7 @@ def add_output(parser: ArgumentParser, metavar: str, what: str, *, required: boo
 
 def add_force(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--force",
-        action="store_true",
-        help="replace files that tonguetrace did not write, or that were changed",
+        "--force", action="store_true", help="also replace files that are not ours, or that were changed"
     )
 
 
@@ -102,6 +100,18 @@ def add_layout_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--columns", type=positive(int), metavar="N", help="values for each sensor, position first"
     )
+    group.add_argument(
+        "--pixels-per-mm", type=positive(float), metavar="N", help="the scale of a picture's points"
+    )
+    group.add_argument(
+        "--min-likelihood",
+        type=float,
+        metavar="P",
+        help="DeepLabCut points under it are missing (default: 0.6)",
+    )
+    group.add_argument(
+        "--recording", type=positive(int), metavar="N", help="one recording of an AAA export, counted from 1"
+    )
 
 
 def layout(options: Namespace) -> "Layout":
@@ -114,7 +124,9 @@ def add_corpus(parser: ArgumentParser, *, choose: bool = True) -> None:
     parser.add_argument(
         "corpus", type=Path, metavar="CORPUS", help="a TOML description, or a folder with --recipe"
     )
-    parser.add_argument("--recipe", metavar="NAME", help="stem-e2va, hprc, mocha, xrmb, usc-timit or grid")
+    parser.add_argument(
+        "--recipe", metavar="NAME", help="stem-e2va, hprc, mocha, mocha-msak0, xrmb, usc-timit or grid"
+    )
     parser.add_argument("--speaker", nargs="+", default=(), metavar="NAME", help="only these speakers")
     parser.add_argument(
         "--texts", nargs="+", default=(), metavar="TEXT", help="only these texts; 1-12 is a range"

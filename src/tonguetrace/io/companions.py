@@ -70,24 +70,24 @@ def _places_beside(path: Path | None, origin: Origin, kind: Kind) -> list[Path]:
 
 
 def _places_in(folder: Path, found: FoundFile) -> list[Path]:
-    is_inside = located(found.path).is_relative_to(located(folder))
-    places = [found.path] if is_inside else []
-    places += [folder / found.relative]
-    places += [] if found.has_namesake else [folder / found.path.name]
-    return [place for place in places if not _belongs_to_another(place, found.path)]
+    mirrored, at_top = folder / found.relative, folder / found.path.name
+    if located(found.path).is_relative_to(located(folder)):
+        # The folder holds recordings too, so a file of the right name may be another's.
+        certain, uncertain = found.path, [mirrored]
+    else:
+        certain, uncertain = mirrored, []
+    uncertain += [] if found.has_namesake else [at_top]
+    return [certain, *(place for place in uncertain if not _belongs_to_another(place, found.path))]
 
 
 def _belongs_to_another(place: Path, source: Path) -> bool:
-    """Whether files named like `place` go with a recording there that is not `source`, or a copy of it."""
-    if located(place).with_suffix("") == located(source).with_suffix(""):
-        return False
-    own = [source, *_named_like(source, MEDIA_SUFFIXES)]
-    there = list(_named_like(place, MEDIA_SUFFIXES))
-    return bool(there) and not any(_same_recording(file, ours) for file in there for ours in own)
+    """Whether files named like `place` go with a recording there that is not `source`'s, or a copy of it."""
+    own, there = (list(_named_like(path, MEDIA_SUFFIXES)) for path in (source, place))
+    return bool(own and there) and not any(_same_recording(file, ours) for file in there for ours in own)
 
 
 def _same_recording(first: Path, second: Path) -> bool:
-    return same_file(first, second) or (second.is_file() and filecmp.cmp(first, second, shallow=False))
+    return same_file(first, second) or filecmp.cmp(first, second, shallow=False)
 
 
 def _named_like(place: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:

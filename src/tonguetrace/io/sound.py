@@ -14,14 +14,16 @@ from av.stream import Disposition
 from numpy.typing import ArrayLike
 
 from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.io import speech_channel
+from tonguetrace.io import speech_channel, suffixes
 from tonguetrace.io.guard import require_file
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.suffixes import MEDIA_SUFFIXES, VIDEO_SUFFIXES  # noqa: F401
 
+SAMPLE_RATE = 16_000  # at which speech is analysed, by every model and by `acoustics`
 MAX_HOURS = 24
 MAX_CHANNELS = 64
 SAMPLE_RATES = (4000, 768_000)
+# Going: use io.suffixes.
+VIDEO_SUFFIXES, MEDIA_SUFFIXES = frozenset(suffixes.VIDEO_SUFFIXES), frozenset(suffixes.MEDIA_SUFFIXES)
 _BLOCK_SECONDS = 10
 # A jump in the timestamps longer than this is lost sound, and not the container's rounding.
 _TIMESTAMP_SLACK = 0.06
@@ -46,7 +48,7 @@ class Sound:
 
 def read_sound(path: PathLike, *, sample_rate: int | None = None, channel: int | None = None) -> Sound:
     """Read a whole file's speech channel, or `channel`, at its own rate or at `sample_rate`."""
-    return SoundFile(path, channel=channel).read(sample_rate)
+    return open_sound(path, channel=channel).read(sample_rate)
 
 
 def open_media(path: PathLike) -> InputContainer:
@@ -68,6 +70,8 @@ def pictures(container: InputContainer) -> list[av.VideoStream]:
 
 
 def has_picture(path: PathLike) -> bool:
+    if Path(path).suffix.lower() == ".mat":
+        return False
     with open_media(path) as container:
         return bool(pictures(container))
 
@@ -226,6 +230,10 @@ def open_sound(
     if isinstance(source, Sound):
         return SoundArray(source.samples, source.sample_rate)
     if isinstance(source, str | os.PathLike):
+        if Path(source).suffix.lower() == ".mat":
+            from tonguetrace.io.readers.matlab import mview_sound
+
+            return mview_sound(Path(source), channel)
         return SoundFile(source, channel=channel)
     if sample_rate is None:
         raise TonguetraceError("samples: give their sample_rate")
