@@ -13,7 +13,7 @@ def face(clean):
         "mouth_height": clean["upper_lip_z"] - clean["lower_lip_z"],
         "mouth_width": 48 - 2 * clean["lip_protrusion"],
     }
-    return Tracks(clean.time, channels).frames(slice(None, None, 2)).noting(tracker="made")
+    return Tracks(clean.time, channels).frames(slice(None, None, 2)).with_origin(face_input="camera")
 
 
 def test_in_noise_the_face_brings_lips_and_tongue_nearer_to_the_clean_estimate(speech, clean, face):

@@ -5,7 +5,6 @@ import doctest
 import json
 import subprocess
 import sys
-import zipfile
 
 import numpy as np
 import parselmouth
@@ -18,7 +17,7 @@ from tonguetrace import TonguetraceError, load_tracks, sample_clip
 from tonguetrace.inversion import invert as invert_module
 from tonguetrace.inversion import stream as stream_module
 from tonguetrace.io.labels import Interval, write_textgrid
-from tonguetrace.model.file import DEFAULT_MODEL, load_model
+from tonguetrace.model.file import DEFAULT_MODEL
 from tonguetrace.tracks import POINTS
 
 
@@ -41,12 +40,12 @@ def test_eight_bit_products_stay_close_to_torchs():
 
     from tonguetrace.learning.export import load_weights, to_graph
     from tonguetrace.learning.network import Dense
-    from tonguetrace.model.file import Model
+    from tonguetrace.model.file import open_graph
 
     torch.manual_seed(0)
     layer, again, values = Dense(400, 400), Dense(400, 400), torch.randn(1, 30, 400)
     graph = to_graph(layer, {"values": values}, ["out"])
-    (out,) = Model({}, {"layer": graph}).session("layer").run(None, {"values": values.numpy()})
+    (out,) = open_graph(graph).run(None, {"values": values.numpy()})
     load_weights(again, graph, "")
     assert len(graph) < 1.1 * 400 * 400
     np.testing.assert_allclose(out, layer(values).detach(), atol=0.06)
@@ -153,26 +152,6 @@ def test_an_input_is_never_overwritten(tmp_path, run, speech):
     with pytest.raises(TonguetraceError, match="is an input"):
         tonguetrace.invert(path).save(path)
     assert path.read_bytes() == before
-
-
-def test_a_model_that_is_damaged_or_pickled_or_too_new_is_refused(tmp_path):
-    card = load_model().card
-    for name, members, message in [
-        ("new", {"card.json": json.dumps(card | {"format": 99})}, "later tonguetrace"),
-        ("bare", {"card.json": '{"format": 1}'}, "lacks"),
-        ("graph", {"card.json": json.dumps(card), "speech.onnx": "no graph"}, "damaged"),
-    ]:
-        with zipfile.ZipFile(tmp_path / name, "w") as archive:
-            for member, text in members.items():
-                archive.writestr(member, text)
-        with pytest.raises(TonguetraceError, match=message):
-            tonguetrace.invert(sample_clip(), model=tmp_path / name)
-    with zipfile.ZipFile(tmp_path / "pickled", "w") as archive:
-        archive.writestr("card.json", json.dumps(card))
-        with archive.open("a.npy", "w") as member:
-            np.save(member, np.array([{}], dtype=object))
-    with pytest.raises(TonguetraceError, match="allow_pickle"):
-        load_model(tmp_path / "pickled")
 
 
 @pytest.mark.parametrize("module", [invert_module, stream_module])

@@ -14,7 +14,6 @@ from sklearn.metrics import r2_score
 
 from simulation import made
 from tonguetrace import invert, load_tracks, read_motion
-from tonguetrace.inversion.estimators import apply_regression
 from tonguetrace.learning import regressors, scores
 from tonguetrace.learning.method import Method
 from tonguetrace.learning.regression import Rows, fit_use
@@ -61,9 +60,9 @@ def test_late_fusion_weighs_by_r_squared():
         target[:, 0],
         np.arange(30000) // 999,
     )
-    arrays = fit_use(rows, Method("linear", fusion="late"), "both")
-    assert arrays["sound_weight"] == pytest.approx(0.5 / (0.5 + 0.2), abs=0.02)
-    assert apply_regression(arrays, np.array([[1.0, 0.0]]), 1) == pytest.approx(0.5 * 0.5 / 0.7, abs=0.02)
+    regression = fit_use(rows, Method("linear", fusion="late"), "both")
+    assert regression.late_fusion.sound_weight == pytest.approx(0.5 / (0.5 + 0.2), abs=0.02)
+    assert regression(np.array([[1.0, 0.0]]), 1) == pytest.approx(0.5 * 0.5 / 0.7, abs=0.02)
 
 
 def test_a_group_is_never_split_and_each_is_held_out_once():

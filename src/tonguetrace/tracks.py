@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import xarray
     from matplotlib.figure import Figure
 
-    from tonguetrace.io.atomic import PathLike
+    from tonguetrace.io.paths import PathLike
 
 TONGUE = ("tongue_tip", "tongue_body", "tongue_dorsum")
 POINTS = (*TONGUE, "jaw", "upper_lip", "lower_lip")
@@ -110,7 +110,7 @@ class Tracks:
     def rate(self) -> float:
         """Frames a second, or the usual rate where the clock is uneven."""
         if len(self) < 2:
-            return float(self.provenance.get("frame_rate", 1.0))
+            return float(self.origin.frame_rate or 1.0)
         steps = np.diff(self.time)
         usual = np.quantile(steps, 0.5, method="lower")
         return round(1 / float(steps[np.abs(steps - usual) <= 0.5 * usual].mean()), 6)
@@ -180,11 +180,11 @@ class Tracks:
         time = ("time", self.time, {"units": "s"})
         return require("xarray", "tables").Dataset(variables, {"time": time}, self.provenance)
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write in the format of the extension: csv, npz, mat, ssff, wav or parquet."""
         from tonguetrace.io.saving import save_tracks
 
-        save_tracks([self], path)
+        save_tracks([self], path, force=force)
 
     def plot(self, channels: Sequence[str] | None = None) -> Figure:
         """Plot channels against time, each with its 90% band where it has a spread."""
@@ -200,6 +200,6 @@ class Tracks:
     def _known(self, names: Iterable[str] | None) -> list[str]:
         names = list(self if names is None else names)
         if missing := [name for name in names if name not in self]:
-            source = self.provenance.get("source", "tracks")
+            source = self.origin.source or "tracks"
             raise TonguetraceError(f"{source}: no channel {', '.join(missing)}; there are {', '.join(self)}")
         return names

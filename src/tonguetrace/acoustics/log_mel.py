@@ -43,7 +43,7 @@ def normalise(spectrum: np.ndarray, peak: np.ndarray | None = None) -> np.ndarra
     return ((below + _SPEECH_PEAK + 4) / 4).astype(np.float32)
 
 
-def running_peak(spectrum: np.ndarray, before: float = -np.inf) -> np.ndarray:
-    """A peak that knows only the past, and sinks 2 dB a second: frames × 1."""
-    sunk = 0.002 * np.arange(1, len(spectrum) + 1)
+def running_peak(spectrum: np.ndarray, decay: float, before: float = -np.inf) -> np.ndarray:
+    """A peak that knows only the past, and sinks by `decay` dB a second: frames × 1."""
+    sunk = decay / 10 * HOP / SAMPLE_RATE * np.arange(1, len(spectrum) + 1)
     return (np.maximum.accumulate(np.maximum(spectrum.max(axis=1) + sunk, before)) - sunk)[:, None]

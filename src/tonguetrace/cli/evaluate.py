@@ -66,7 +66,7 @@ def run(options: Namespace) -> None:
     with progress_bar("evaluating") as progress:
         if options.model:
             model = load_model(None if options.model == "default" else Path(options.model))
-            use = given["use"][0] if given else "sound" if model.card["hears"] else "face"
+            use = given["use"][0] if given else "sound" if model.card.inputs.sound else "face"
             scored = [r for r in recordings if tested is None or r.take.name in tested]
             result = score_model(scored, model, use=use, progress=progress)
         else:

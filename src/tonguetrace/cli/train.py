@@ -63,5 +63,5 @@ def run(options: Namespace) -> None:
         )
     model.save(options.output)
     checkpoint.unlink(missing_ok=True)
-    used = Method(**{name: model.card[name] for name in CHOICES})
-    print(f"{options.output}: {used}, from {len(recordings)} takes of {', '.join(model.card['speakers'])}")
+    used = Method(**model.card.training.options)
+    print(f"{options.output}: {used}, from {len(recordings)} takes of {', '.join(model.card.speakers)}")

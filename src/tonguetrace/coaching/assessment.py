@@ -10,11 +10,12 @@ from tonguetrace.coaching import alignment, scoring
 from tonguetrace.coaching.advice import advise
 from tonguetrace.coaching.alignment import Segment
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.inversion.channels import Answerer
-from tonguetrace.inversion.listening import FRAME_RATE, listen_to_all
-from tonguetrace.inversion.windows import Frames
-from tonguetrace.io.atomic import PathLike
+from tonguetrace.inversion.channels import SpeakerFrame
+from tonguetrace.inversion.estimate import Estimate
+from tonguetrace.inversion.estimators import estimate_sound
+from tonguetrace.inversion.listening import FRAME_RATE
 from tonguetrace.io.labels import Interval, Tiers, write_textgrid
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import SoundInput, SoundSource, open_sound
 from tonguetrace.model.file import Model, load_model
 from tonguetrace.phones import IPA, MANNERS, PHONES, VOWELS
@@ -107,14 +108,14 @@ def assess(
     sound = open_sound(source, sample_rate=sample_rate, channel=channel)
     heard = _hear(model, sound)
     if teacher is None:
-        segments = alignment.align(heard["phones"], words)
-        if scoring.mismatch(heard, segments) > model.arrays["coach/mismatch"]:
+        segments = alignment.align(heard.phones, words)
+        if scoring.mismatch(heard, segments) > model.coach.mismatch:
             raise TonguetraceError(
                 f"{sound.name}: the speech does not seem to be this text, so it gets no score"
             )
         scores = scoring.phone_scores(scoring.evidence(heard, segments), model)
-        weak, names = scores < model.arrays["coach/weak"], [word.text for word in words]
-        targets = model.arrays["coach/postures"][[segment.phone for segment in segments]]
+        weak, names = scores < model.coach.weak, [word.text for word in words]
+        targets = model.coach.postures[[segment.phone for segment in segments]]
     else:
         model_take = _hear(model, open_sound(teacher, sample_rate=sample_rate))
         segments, scores, targets = _against_teacher(heard, model_take)
@@ -131,28 +132,28 @@ def assess(
         _describe(heard, segment, names[segment.word], float(score), bool(is_weak), target, model)
         for segment, score, is_weak, target in zip(segments, scores, weak, targets, strict=True)
     ]
-    return Assessment(found, Answerer(model)(heard).noting(**sound.provenance()))
+    return Assessment(found, SpeakerFrame(model).tracks(heard).noting(**sound.provenance()))
 
 
-def _hear(model: Model, sound: SoundSource) -> Frames:
-    heard = None if (sound.duration or 0) > MAX_SECONDS else listen_to_all(model, sound, scoring.OUTPUTS)
-    if heard is None or len(heard["time"]) > (MAX_SECONDS + 1) * FRAME_RATE:
+def _hear(model: Model, sound: SoundSource) -> Estimate:
+    heard = None if (sound.duration or 0) > MAX_SECONDS else estimate_sound(model, sound, scoring.EXTRAS)
+    if heard is None or len(heard.time) > (MAX_SECONDS + 1) * FRAME_RATE:
         raise TonguetraceError(f"{sound.name}: is longer than the limit of {MAX_SECONDS} s for one attempt")
-    if (heard["flags"][:, 0] > 0.5).sum() < _LEAST_SPEECH:
+    if (heard.speech > 0.5).sum() < _LEAST_SPEECH:
         raise TonguetraceError(f"{sound.name}: no speech was heard")
     return heard
 
 
-def posture(heard: Frames, segment: Segment) -> np.ndarray:
+def posture(heard: Estimate, segment: Segment) -> np.ndarray:
     """The mean over where a phone is at its target: a stop's closure, or else the middle."""
     low, high = (0.15, 0.55) if segment.phone in _STOPS else (0.3, 0.7)
     length = segment.stop - segment.start
     rows = slice(segment.start + int(low * length), segment.start + int(high * length) + 1)
-    return np.hstack([heard["mean"][rows], heard["flags"][rows, 1:]]).mean(axis=0)
+    return np.hstack([heard.mean[rows], heard.flags[rows, 1:]]).mean(axis=0)
 
 
 def _describe(
-    heard: Frames, segment: Segment, word: str, score: float, weak: bool, target: np.ndarray, model: Model
+    heard: Estimate, segment: Segment, word: str, score: float, weak: bool, target: np.ndarray, model: Model
 ) -> Phone:
     phone, said, instead, advice = PHONES[segment.phone], posture(heard, segment), None, None
     if weak:
@@ -163,8 +164,8 @@ def _describe(
             instead = "SIL" if kinds & set(VOWELS) and kinds & _CLOSED else PHONES[likeliest]
         # There is no tongue to correct in a sound that was left out.
         if instead != "SIL":
-            spread = heard["spread"][segment.start : segment.stop].mean(axis=0)
-            usual = model.arrays["coach/postures"][likeliest] if instead else None
+            spread = heard.spread[segment.start : segment.stop].mean(axis=0)
+            usual = model.coach.postures[likeliest] if instead else None
             advice = advise(phone, said, spread, target, usual)
     # A frame reaches half a step to either side of its time.
     start, end = (max(0.0, round((frame - 0.5) / FRAME_RATE, 3)) for frame in (segment.start, segment.stop))
@@ -185,14 +186,14 @@ def _describe(
     )
 
 
-def _against_teacher(heard: Frames, teacher: Frames) -> tuple[list[Segment], np.ndarray, np.ndarray]:
+def _against_teacher(heard: Estimate, teacher: Estimate) -> tuple[list[Segment], np.ndarray, np.ndarray]:
     """The teacher's sounds, where the learner said them, how alike they are, and the teacher's postures."""
-    theirs, ours = alignment.warp(np.exp(teacher["phones"]), np.exp(heard["phones"]))
+    theirs, ours = alignment.warp(np.exp(teacher.phones), np.exp(heard.phones))
     segments, scores, targets, taken = [], [], [], 0
-    for model_segment in alignment.recognise(teacher["phones"]):
+    for model_segment in alignment.recognise(teacher.phones):
         frames = ours[(theirs >= model_segment.start) & (theirs < model_segment.stop)]
         start = max(int(frames[0]), taken)
-        if start >= len(heard["time"]):
+        if start >= len(heard.time):
             break
         segment = model_segment._replace(start=start, stop=(taken := max(int(frames[-1]), start) + 1))
         segments.append(segment)

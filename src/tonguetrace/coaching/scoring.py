@@ -5,28 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from tonguetrace.coaching.alignment import Segment
-from tonguetrace.inversion.windows import Frames
+from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.model.file import Model
-from tonguetrace.model.mapping import Mapping
 from tonguetrace.phones import PHONES
 
-OUTPUTS = ("mean", "spread", "flags", "phones", "goodness")
+EXTRAS = ("phones", "goodness")
 _FLOOR = -10.0
 
 
-def heard_shares(heard: Frames, segment: Segment) -> np.ndarray:
+def heard_shares(heard: Estimate, segment: Segment) -> np.ndarray:
     """How much of each phone there is in a segment. Its middle counts most."""
     weights = np.hanning(segment.stop - segment.start + 2)[1:-1] + 0.2
-    return weights @ np.exp(heard["phones"][segment.start : segment.stop]) / weights.sum()
+    return weights @ np.exp(heard.phones[segment.start : segment.stop]) / weights.sum()
 
 
-def evidence(heard: Frames, segments: Sequence[Segment]) -> np.ndarray:
+def evidence(heard: Estimate, segments: Sequence[Segment]) -> np.ndarray:
     """Segments × features: each phone's own, its neighbours', its word's and the whole take's."""
-    posteriors = heard["phones"].clip(_FLOOR)
+    posteriors = heard.phones.clip(_FLOOR)
     ratios = posteriors - posteriors.max(axis=1, keepdims=True)
     rows, shares = [], np.array([heard_shares(heard, segment) for segment in segments])
     for (phone, _, start, stop), share in zip(segments, shares, strict=True):
-        own, goodness = posteriors[start:stop, phone], heard["goodness"][start:stop, phone]
+        own, goodness = posteriors[start:stop, phone], heard.goodness[start:stop, phone]
         nearby = posteriors[max(0, start - 2) : stop + 2, phone]
         sureness = posteriors[start:stop].max(axis=1).mean()
         rows.append(
@@ -62,12 +61,12 @@ def evidence(heard: Frames, segments: Sequence[Segment]) -> np.ndarray:
 
 def phone_scores(features: np.ndarray, model: Model) -> np.ndarray:
     """0 to 1: the experts' 0 to 2, halved."""
-    return 1 / (1 + np.exp(-Mapping.from_arrays(model.arrays_under("coach/scorer"))(features)[:, 0]))
+    return 1 / (1 + np.exp(-model.coach.scorer(features)[:, 0]))
 
 
-def mismatch(heard: Frames, segments: Sequence[Segment]) -> float:
+def mismatch(heard: Estimate, segments: Sequence[Segment]) -> float:
     """How much worse the text explains the speech than the best phones would, for each frame of it."""
-    posteriors, said = heard["phones"].clip(_FLOOR), np.zeros(len(heard["phones"]), int)
+    posteriors, said = heard.phones.clip(_FLOOR), np.zeros(len(heard.phones), int)
     for phone, _, start, stop in segments:
         said[start:stop] = phone
     loss = posteriors.max(axis=1) - posteriors[np.arange(len(said)), said]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tonguetrace.inversion import fusion
+from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.listening import FRAME_RATE
-from tonguetrace.inversion.windows import Frames
 from tonguetrace.model.file import Model
 from tonguetrace.motion.sync import best_lag, lagged_correlation
 
@@ -28,7 +28,7 @@ class Agreement:
     correlation: float
 
 
-def judge(frames: Frames, face: np.ndarray, model: Model) -> Agreement:
+def judge(frames: Estimate, face: np.ndarray, model: Model) -> Agreement:
     """Weigh the three cases by how well the lips follow the sound, against how well they should.
 
     In heavy noise the sound knows little, so a poor match is no evidence against the face.
@@ -36,11 +36,12 @@ def judge(frames: Frames, face: np.ndarray, model: Model) -> Agreement:
     column = next((index for index in _OPENINGS if np.isfinite(face[:, index]).any()), None)
     if column is None:
         return Agreement(True, 0.0, np.nan)
-    pair = frames["mean"] @ fusion.SHOWS[:, [column]], face[:, [column]]
+    pair = frames.mean @ fusion.SHOWS[:, [column]], face[:, [column]]
     lags, correlation = lagged_correlation([pair], FRAME_RATE, MAX_LAG)
-    speaking = frames["flags"][:, 0] * np.isfinite(face[:, column])
-    level = float(np.average(fusion.local_doubt(frames, model), weights=speaking + 1e-6))
-    expected = np.arctanh(np.interp(level, model.arrays["fusion/levels"], model.arrays["fusion/agreement"]))
+    speaking = frames.speech * np.isfinite(face[:, column])
+    level = float(np.average(fusion.local_variance(frames, model), weights=speaking + 1e-6))
+    assert model.fusion is not None
+    expected = np.arctanh(np.interp(level, model.fusion.levels, model.fusion.agreement))
     chance = 1 / (_INDEPENDENT_A_SECOND * speaking.sum() / FRAME_RATE + 1e-3)
     matching = chance + _BETWEEN_SPEAKERS**2
     z = np.arctanh(correlation.clip(-0.999, 0.999))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.inversion.channels import Answerer
+from tonguetrace.inversion.channels import SpeakerFrame
+from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.estimators import run_model
 from tonguetrace.inversion.voices import closest_speaker
-from tonguetrace.inversion.windows import Frames, joined
-from tonguetrace.io.atomic import PathLike
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import NoSoundError, SoundInput, SoundSource, has_picture, open_sound
 from tonguetrace.model.file import Model, load_model
 from tonguetrace.tracks import Progress, Tracks
@@ -60,9 +60,9 @@ def invert_in_pieces(
     model = load_model(model)
     if use not in USES:
         raise TonguetraceError(f"use must be one of {', '.join(USES)}, not {use!r}")
-    if use == "sound" and not model.card["hears"]:
-        raise TonguetraceError(f"the model {model.card['name']} was trained on the face alone")
-    use = use if model.card["hears"] else "face"
+    if use == "sound" and not model.card.inputs.sound:
+        raise TonguetraceError(f"the model {model.card.name} was trained on the face alone")
+    use = use if model.card.inputs.sound else "face"
     is_file = isinstance(source, str | os.PathLike)
     name = str(source) if is_file else "samples"
     if face is None and video is None and use != "sound" and is_file and has_picture(name):
@@ -80,25 +80,27 @@ def invert_in_pieces(
 
     facts: dict[str, Any] = {"source": name, "use": "sound"}
     if has_face:
-        from tonguetrace.inversion import seeing
+        from tonguetrace.inversion.with_face import FaceSource, with_face
 
-        sight = seeing.Sight(face, video, tracker, mouth_box, progress)
-        stretches = seeing.with_face(model, sound, sight, facts)
+        face_source = FaceSource(face, video, tracker, mouth_box, progress)
+        # A speaker's model in format 1 has no base, and so nothing to check a face against.
+        judge = model.general if model.general.fusion else load_model()
+        stretches = with_face(model, judge, sound, face_source, facts)
     else:
-        stretches = run_model(model, sound, None, progress)
-    as_tracks = Answerer(model, speaker or closest_speaker(model, sound))
+        stretches = run_model(model, sound, progress=progress)
+    as_tracks = SpeakerFrame(model, speaker or closest_speaker(model, sound)).tracks
 
     def origin() -> dict[str, Any]:
         heard = {"channel": sound.channel} if sound else {}
         source = {"source": name} if is_file else {}
         return {"estimated_from": facts["use"], "face_source": facts.get("face_source")} | source | heard
 
-    held: list[Frames] = []
+    held: list[Estimate] = []
     # A piece waits for the next, so that the last can tell of damage found at the file's end.
     for stretch in stretches:
         if len(held) == _WINDOWS_A_PIECE:
-            yield as_tracks(joined(held)).noting(**facts).with_origin(**origin())
+            yield as_tracks(Estimate.concatenate(held)).noting(**facts).with_origin(**origin())
             held = []
         held.append(stretch)
     facts |= sound.provenance() if sound else {}
-    yield as_tracks(joined(held)).noting(**facts).with_origin(**origin())
+    yield as_tracks(Estimate.concatenate(held)).noting(**facts).with_origin(**origin())

@@ -1,36 +1,31 @@
-"""What the speech network hears in one window of sound."""
+"""Running the `speech` graph on one window of sound."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from tonguetrace.acoustics.log_mel import SAMPLE_RATE, log_mel, normalise
-from tonguetrace.inversion.windows import Frames, joined, over_windows
-from tonguetrace.io.sound import SoundSource
+from tonguetrace.inversion.estimate import Estimate
+from tonguetrace.model.card import Extra
 from tonguetrace.model.file import Model
 
-FRAME_RATE = 50.0
-FLAGS = ("speech", "velum", "voicing")
+FRAME_RATE = 50.0  # of the networks, whatever that of a regression on top of them
 
 
 def listen(
-    model: Model, samples: np.ndarray, outputs: Sequence[str], face: np.ndarray | None = None
-) -> Frames:
-    """The named outputs of the model's `speech` graph, a row every 20 ms."""
-    inputs = {"spectra": normalise(log_mel(samples))[None]}
-    session = model.session("speech")
-    if len(expected := session.get_inputs()) > 1:
-        frames = inputs["spectra"].shape[1] // 2
-        unseen = face_input(np.full((frames, expected[1].shape[2] // 2), np.nan), heard=True)
-        inputs["face"] = (unseen if face is None else face)[None]
-    results = session.run(list(outputs), inputs)
-    return {name: result[0] for name, result in zip(outputs, results, strict=True)}
+    model: Model, samples: np.ndarray, extras: Sequence[Extra] = (), face: np.ndarray | None = None
+) -> Estimate:
+    """The graph's own outputs for 16 kHz samples, with those of `extras` that the model has.
 
-
-def listen_to_all(model: Model, sound: SoundSource, outputs: Sequence[str]) -> Frames:
-    """The same for a whole recording, with `time`."""
-    blocks = sound.blocks(SAMPLE_RATE)
-    return joined(over_windows(blocks, lambda samples, _: listen(model, samples, outputs), FRAME_RATE))
+    `face` is from `face_input`, for a network that takes one.
+    """
+    card, spectra = model.card, model.card.front_end.spectra(samples)
+    frames, inputs = len(spectra) // 2, {"spectra": spectra[None]}
+    if model.face_scaling:
+        unseen = np.full((frames, len(card.inputs.face)), np.nan)
+        inputs["face"] = (face_input(unseen, heard=True) if face is None else face)[None]
+    names = ["mean", "spread", "flags", *(name for name in extras if name in card.outputs.extras)]
+    outputs = [batch[0] for batch in model.session("speech").run(names, inputs)]
+    return Estimate(np.arange(frames) / FRAME_RATE, **dict(zip(names, outputs, strict=True)))
 
 
 def face_input(values: np.ndarray, *, heard: bool) -> np.ndarray:

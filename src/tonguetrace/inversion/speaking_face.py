@@ -3,11 +3,11 @@
 from typing import Any
 
 from tonguetrace.face.measuring import FaceVideo, track_face
+from tonguetrace.inversion.estimators import estimate_sound
 from tonguetrace.inversion.fusion import SHOWS
-from tonguetrace.inversion.listening import listen_to_all
-from tonguetrace.io.atomic import PathLike
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import NoSoundError, SoundFile, SoundSource
-from tonguetrace.model.file import load_model
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.tracks import Tracks
 
 
@@ -21,14 +21,16 @@ def measure_face(video: PathLike, *, tracker: str | None = None, eye_distance: f
     return track_speaker(video, tracker=tracker, eye_distance=eye_distance).measures
 
 
-def track_speaker(video: PathLike, sound: SoundSource | None = None, **options: Any) -> FaceVideo:
+def track_speaker(
+    video: PathLike, sound: SoundSource | None = None, *, model: Model | None = None, **options: Any
+) -> FaceVideo:
     """`track_face`, going by `sound`, or else by the video's own."""
 
     def opening() -> Tracks | None:
         try:
-            heard = listen_to_all(load_model(), sound or SoundFile(video), ["mean"])
+            heard = estimate_sound(load_model(model).general, sound or SoundFile(video))
         except NoSoundError:
             return None
-        return Tracks(heard["time"], {"opening": heard["mean"] @ SHOWS[:, 0]})
+        return Tracks(heard.time, {"opening": heard.mean @ SHOWS[:, 0]})
 
     return track_face(video, opening=opening, **options)

@@ -20,8 +20,8 @@ def voice_print(samples: np.ndarray) -> np.ndarray:
 
 
 def closest_speaker(model: Model, sound: SoundSource | None) -> str:
-    speakers = list(model.card["speakers"])
-    if len(speakers) == 1 or sound is None or "voices" not in model.arrays:
+    speakers = list(model.card.speakers)
+    if len(speakers) == 1 or sound is None or model.voices is None:
         return speakers[0]
     samples = np.concatenate(list(islice(sound.blocks(SAMPLE_RATE, quietly=True), _BLOCKS_HEARD)))
-    return speakers[int((voice_print(samples) @ model.arrays["voices"]).argmax())]
+    return speakers[int((voice_print(samples) @ model.voices).argmax())]

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.inversion.channels import Answerer
-from tonguetrace.inversion.estimators import estimator, regress
+from tonguetrace.inversion.channels import SpeakerFrame
+from tonguetrace.inversion.estimate import Estimate
+from tonguetrace.inversion.estimators import estimate_sound, estimator, regress
 from tonguetrace.inversion.invert import invert
-from tonguetrace.inversion.listening import listen_to_all
-from tonguetrace.inversion.windows import joined, over_windows
+from tonguetrace.inversion.windows import over_windows
 from tonguetrace.io.labels import labels_at
 from tonguetrace.io.sound import open_sound
 from tonguetrace.learning import scores
@@ -20,7 +20,8 @@ from tonguetrace.learning.method import Method
 from tonguetrace.learning.splits import folds
 from tonguetrace.learning.training import train
 from tonguetrace.model.file import Model, load_model
-from tonguetrace.phones import FRICATIVE_PLACES, MANNERS, PHONES, VOWELS, as_arpabet
+from tonguetrace.phones import FRICATIVE_PLACES, IPA, MANNERS, PHONES, VOWELS, as_arpabet
+from tonguetrace.phonetics.inventory import SILENCE
 from tonguetrace.tracks import Progress, Tracks
 from tonguetrace.tract import anatomy
 
@@ -50,14 +51,14 @@ def score_model(
     recordings: Sequence[Recording], model: Model, *, use: str = "sound", progress: Progress | None = None
 ) -> dict[str, Any]:
     """Score a finished model. Takes that taught it are refused; unknown speakers lose their offsets."""
-    if seen := [r.take.name for r in recordings if r.take.name in model.card.get("takes", ())]:
+    if seen := [r.take.name for r in recordings if model.card.training.used(r.take.name)]:
         if len(seen) == len(recordings):
             raise TonguetraceError(
                 "the model was trained on all of these takes; train on some with --texts and score on the "
                 "others, or leave out --model to cross-validate"
             )
         recordings = [r for r in recordings if r.take.name not in set(seen)]
-    known = all(r.take.speaker in model.card["speakers"] for r in recordings)
+    known = all(r.take.speaker in model.card.speakers for r in recordings)
     estimates = {}
     for index, recording in enumerate(recordings):
         estimates[recording] = _estimate(model, recording, use)
@@ -66,8 +67,8 @@ def score_model(
     truth = _Truth.of(recordings)
     # Baselines need takes to learn from, and here there are only the scored ones to fold.
     splits = folds([r.take.name for r in recordings], 10) if len(recordings) > 1 else []
-    named = {f"{model.card['name']} on {use}": estimates}
-    facts = {"model": model.card["name"], "takes_left_out_as_trained_on": len(seen)}
+    named = {f"{model.card.name} on {use}": estimates}
+    facts = {"model": model.card.name, "takes_left_out_as_trained_on": len(seen)}
     return facts | _report(named, truth, list(recordings), splits, absolute=known)
 
 
@@ -114,23 +115,25 @@ def cross_validate(
 def _estimate(model: Model, recording: Recording, use: str, method: Method | None = None) -> Tracks:
     """With `method`, the model is fresh from these recordings, and their features can be reused."""
     card, speaker = model.card, recording.take.speaker
-    speaker = speaker if speaker in card["speakers"] else next(iter(card["speakers"]))
-    if use != "sound" and not card["face_inputs"]:
+    speaker = speaker if speaker in card.speakers else next(iter(card.speakers))
+    if use != "sound" and not card.inputs.face:
         return invert(recording.sound, model=model, speaker=speaker, use=use, face=recording.measures)
-    time, names = recording.time(card["frame_rate"]), card["face_inputs"]
-    face = FaceInputs(card.get("face_set", ""), names, model.arrays.get("appearance"))
+    time, names = recording.time(card.outputs.frame_rate), card.inputs.face
+    face = FaceInputs(card.inputs.face_set, list(names), model.appearance)
     seen = (
-        face.values(recording, card["frame_rate"])
+        face.values(recording, card.outputs.frame_rate)
         if use != "sound"
         else np.full((len(time), len(names)), np.nan)
     )
-    heard = use != "face" and card["hears"]
+    heard = use != "face" and card.inputs.sound
     if method and method.method != "network":
-        frames = {"time": time} | regress(model, recording.heard(method), seen, heard)
+        frames = regress(model, recording.heard(method), seen, heard)
     else:
         estimate = estimator(model, Tracks.from_array(time, seen, names), heard=heard)
-        frames = joined(over_windows([recording.sound.samples * heard], estimate, card["frame_rate"]))
-    return Answerer(model, speaker)(frames)
+        frames = Estimate.concatenate(
+            over_windows([recording.sound.samples * heard], estimate, card.outputs.frame_rate)
+        )
+    return SpeakerFrame(model, speaker).tracks(frames)
 
 
 def _phones(recording: Recording) -> np.ndarray:
@@ -139,8 +142,12 @@ def _phones(recording: Recording) -> np.ndarray:
     intervals = [interval._replace(label=as_arpabet(interval.label)) for interval in recording.take.labels()]
     if sum(interval.label in PHONES[1:] for interval in intervals) > len(intervals) / 3:
         return labels_at(intervals, time)
-    heard = listen_to_all(load_model(), open_sound(recording.sound), ["phones"])
-    return np.array(PHONES, dtype=object)[heard["phones"].argmax(axis=1)]
+    model = load_model()
+    heard = estimate_sound(model, open_sound(recording.sound), ["phones"])
+    assert heard.phones is not None
+    english = [SILENCE, *(IPA[phone] for phone in PHONES[1:])]
+    shares = np.exp(heard.phones) @ model.inventory.grouping(english)
+    return np.array(PHONES, dtype=object)[shares.argmax(axis=1)]
 
 
 def _baselines(

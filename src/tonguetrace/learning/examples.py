@@ -13,9 +13,9 @@ from tonguetrace.errors import TonguetraceError
 from tonguetrace.face import appearance
 from tonguetrace.face.columns import centred
 from tonguetrace.face.measuring import FaceVideo
-from tonguetrace.inversion.estimators import sound_features, stand_in_silence
-from tonguetrace.inversion.listening import listen_to_all
-from tonguetrace.inversion.windows import Frames, joined, over_windows
+from tonguetrace.inversion.estimate import Estimate
+from tonguetrace.inversion.estimators import estimate_sound, sound_features, stand_in_silence
+from tonguetrace.inversion.windows import over_windows
 from tonguetrace.io.sound import Sound, open_sound
 from tonguetrace.learning.method import Method
 from tonguetrace.model.file import load_model
@@ -38,7 +38,7 @@ class Recording:
 
     def __init__(self, take: Take) -> None:
         self.take = take
-        self._heard: dict[str, Frames] = {}
+        self._heard: dict[str, Estimate] = {}
 
     @cached_property
     def motion(self) -> Tracks:
@@ -72,11 +72,11 @@ class Recording:
     def time(self, rate: float) -> np.ndarray:
         return frame_times(self.sound.duration, rate)
 
-    def heard(self, method: Method) -> Frames:
+    def heard(self, method: Method) -> Estimate:
         """The default model's flags, and a regression's features, frame by frame."""
         if method.features not in self._heard:
             model = load_model()
-            self._heard[method.features] = joined(
+            self._heard[method.features] = Estimate.concatenate(
                 over_windows(
                     [self.sound.samples],
                     lambda samples, time: sound_features(model, method.features, samples, time),
@@ -86,7 +86,7 @@ class Recording:
         return self._heard[method.features]
 
     def flags(self) -> np.ndarray:
-        return listen_to_all(load_model(), open_sound(self.sound), ["flags"])["flags"]
+        return estimate_sound(load_model(), open_sound(self.sound)).flags
 
     def face(self, face_set: str, basis: np.ndarray | None = None) -> Tracks:
         """The channels of a face set, as a model takes them. `basis` is for appearance."""

@@ -10,14 +10,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from tonguetrace.acoustics.log_mel import BANDS, HOP, log_mel, normalise
+from tonguetrace.acoustics.log_mel import BANDS, HOP
 from tonguetrace.errors import notices
 from tonguetrace.inversion.listening import face_input
 from tonguetrace.io.atomic import replacing
 from tonguetrace.io.guard import reading
 from tonguetrace.learning.export import load_weights, to_graph
 from tonguetrace.learning.network import HIDDEN, WIDTH, Dense, Encoder, Head, fast_products, fit_loss
-from tonguetrace.model.file import load_model
+from tonguetrace.model.card import FrontEnd
+from tonguetrace.model.file import Model
 from tonguetrace.tracks import Progress
 
 EPOCHS = 50
@@ -29,7 +30,7 @@ _ENCODER_RATE, _HEAD_RATE = 1.5e-4, 1.5e-3
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Example:
     """One take, or several joined, a row every 20 ms."""
 
     samples: np.ndarray
@@ -38,10 +39,10 @@ class Lesson:
     flags: np.ndarray  # the default model's, which the new one keeps giving
 
     @classmethod
-    def joined(cls, lessons: Sequence["Lesson"]) -> "Lesson":
-        padded = [np.pad(one.samples, (0, 2 * HOP * len(one.target) - len(one.samples))) for one in lessons]
+    def joined(cls, examples: Sequence["Example"]) -> "Example":
+        padded = [np.pad(one.samples, (0, 2 * HOP * len(one.target) - len(one.samples))) for one in examples]
         others = (
-            np.concatenate([getattr(one, name) for one in lessons]) for name in ("face", "target", "flags")
+            np.concatenate([getattr(one, name) for one in examples]) for name in ("face", "target", "flags")
         )
         return cls(np.concatenate(padded), *others)
 
@@ -72,8 +73,9 @@ class SpeakerNetwork(torch.nn.Module):
 
 
 def fine_tune(
-    taught: Sequence[Lesson],
-    held_out: Sequence[Lesson],
+    base: Model,
+    taught: Sequence[Example],
+    held_out: Sequence[Example],
     use: str,
     *,
     epochs: int = EPOCHS,
@@ -81,12 +83,12 @@ def fine_tune(
     progress: Progress | None = None,
 ) -> bytes:
     """The `speech` graph of the best epoch on `held_out`. With a checkpoint, it resumes from there."""
-    whole = Lesson.joined(taught)
+    whole = Example.joined(taught)
     size = np.nanstd(whole.target, axis=0) + 1e-6
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(0)
     network = SpeakerNetwork(whole.face.shape[1], size)
-    load_weights(network.encoder, load_model().graphs["speech"], "encoder.")
+    load_weights(network.encoder, base.graphs["speech"], "encoder.")
     network.to(device)
     # The running mean of the weights is steadier than any one step's, and is what is kept.
     average = torch.optim.swa_utils.AveragedModel(
@@ -97,7 +99,7 @@ def fine_tune(
         [{"params": network.encoder.parameters()}, {"params": fresh}], weight_decay=0.05, fused=True
     )
     steps = int(np.clip(len(whole.target) / _CROP / _BATCH, _FEWEST_STEPS, _MOST_STEPS))
-    state = _State(network, average, optimiser, checkpoint, _identity(whole, use, epochs))
+    state = _State(network, average, optimiser, checkpoint, _identity(base, whole, use, epochs))
     for epoch in range(len(state.errors), epochs):
         if state.errors and epoch - int(np.argmin(state.errors)) > _PATIENCE:
             break
@@ -111,7 +113,9 @@ def fine_tune(
                 optimiser.param_groups, (_ENCODER_RATE, _HEAD_RATE), (30, 0), strict=True
             ):
                 group["lr"] = rate * float(np.clip((step + 1 - start) / 30, 0, 1)) * min(1, 1.5 * (1 - done))
-            spectra, face, target, flags = (part.to(device) for part in _batch(whole, use, rng))
+            spectra, face, target, flags = (
+                part.to(device) for part in _batch(base.card.front_end, whole, use, rng)
+            )
             with fast_products():
                 mean, log_spread, logits = network.standardised(spectra, face)
             loss = fit_loss(mean, log_spread, target / network.size)
@@ -123,9 +127,9 @@ def fine_tune(
             average.update_parameters(network)
             if progress:
                 progress(done)
-        state.record(float(np.nanmean(_errors(average.module, held_out, use)[0] ** 2)))
+        state.record(float(np.nanmean(_errors(average.module, held_out, use, base.card.front_end)[0] ** 2)))
     network.load_state_dict(state.best)
-    errors, spreads = _errors(network, held_out, use)
+    errors, spreads = _errors(network, held_out, use, base.card.front_end)
     network.calibration[:] = torch.from_numpy(
         np.nan_to_num(np.sqrt(np.nanmean((errors / spreads) ** 2, axis=0)), nan=1.0)
     )
@@ -133,7 +137,7 @@ def fine_tune(
     return to_graph(network, inputs, ("mean", "spread", "flags"))
 
 
-def _batch(whole: Lesson, use: str, rng: np.random.Generator) -> list[Tensor]:
+def _batch(front_end: FrontEnd, whole: Example, use: str, rng: np.random.Generator) -> list[Tensor]:
     rows = []
     frames = min(_CROP, len(whole.target) * 3 // 4)
     for _ in range(_BATCH):
@@ -144,7 +148,7 @@ def _batch(whole: Lesson, use: str, rng: np.random.Generator) -> list[Tensor]:
         if rng.random() < 0.3:
             noise = np.convolve(rng.standard_normal(len(samples)), rng.random(rng.integers(1, 12)), "same")
             samples = samples + (noise / noise.std() * samples.std() * 10 ** -rng.uniform(0, 2)).astype("f4")
-        spectra = normalise(log_mel(samples, np.round(position * HOP).astype(int)))
+        spectra = front_end.spectra(samples, np.round(position * HOP).astype(int))
         spectra += np.interp(np.arange(BANDS), np.linspace(0, BANDS, 5), rng.normal(0, 0.03, 5)).astype("f4")
         low = rng.integers(BANDS)
         spectra[:, low : low + rng.integers(10)] = spectra.mean()
@@ -163,7 +167,7 @@ def _batch(whole: Lesson, use: str, rng: np.random.Generator) -> list[Tensor]:
         face += rng.normal(0, 0.15, face.shape[1]) + rng.normal(0, rng.uniform(0, 0.2), face.shape)
         if not heard:
             spectra, flags = (
-                normalise(log_mel(0 * samples, np.arange(2 * frames))),
+                front_end.spectra(0 * samples, np.arange(2 * frames)),
                 np.tile([0, 0.6, 0], (frames, 1)),
             )
         rows.append((spectra, face_input(face, heard=heard), whole.target[nearest], flags))
@@ -171,26 +175,28 @@ def _batch(whole: Lesson, use: str, rng: np.random.Generator) -> list[Tensor]:
 
 
 @torch.no_grad()
-def _errors(network: SpeakerNetwork, lessons: Sequence[Lesson], use: str) -> tuple[np.ndarray, np.ndarray]:
+def _errors(
+    network: SpeakerNetwork, examples: Sequence[Example], use: str, front_end: FrontEnd
+) -> tuple[np.ndarray, np.ndarray]:
     """Standardised errors, and the spreads that the network expected of them."""
     network.eval()
     device, errors, spreads = network.size.device, [], []
-    for lesson in lessons:
-        for start in range(0, len(lesson.target), _LONGEST):
+    for example in examples:
+        for start in range(0, len(example.target), _LONGEST):
             rows = slice(start, start + _LONGEST)
-            samples = lesson.samples[2 * HOP * start : 2 * HOP * rows.stop] * (use != "face")
-            inputs = normalise(log_mel(samples)), face_input(lesson.face[rows], heard=use != "face")
+            samples = example.samples[2 * HOP * start : 2 * HOP * rows.stop] * (use != "face")
+            inputs = front_end.spectra(samples), face_input(example.face[rows], heard=use != "face")
             mean, log_spread, _ = network.standardised(
                 *(torch.from_numpy(part)[None].to(device) for part in inputs)
             )
-            errors.append(mean[0].cpu().numpy() - lesson.target[rows] / network.size.cpu().numpy())
+            errors.append(mean[0].cpu().numpy() - example.target[rows] / network.size.cpu().numpy())
             spreads.append(log_spread[0].exp().cpu().numpy())
     return np.vstack(errors), np.vstack(spreads)
 
 
-def _identity(whole: Lesson, use: str, epochs: int) -> str:
+def _identity(base: Model, whole: Example, use: str, epochs: int) -> str:
     """A checkpoint serves only the same data and settings."""
-    digest = hashlib.sha256(f"{use} {epochs} {load_model().fingerprint}".encode())
+    digest = hashlib.sha256(f"{use} {epochs} {base.fingerprint}".encode())
     for array in (whole.samples, whole.face, whole.target):
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()

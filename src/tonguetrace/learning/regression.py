@@ -1,17 +1,19 @@
 """Regressions of the articulators on sound, face or both, with early or late fusion."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.inversion.estimators import apply_regression, in_context
+from tonguetrace.inversion.estimators import in_context
 from tonguetrace.learning.examples import FaceInputs, Recording, Targets
 from tonguetrace.learning.method import Method
 from tonguetrace.learning.regressors import fit_regression
 from tonguetrace.learning.scores import correlation
 from tonguetrace.learning.splits import folds, inner_groups
+from tonguetrace.model.card import Use
+from tonguetrace.model.statistics import LateFusion, Regression
 
 _MOST_FRAMES = 120_000
 _FEWEST_FRAMES = 50
@@ -41,22 +43,16 @@ def stack_rows(recordings: Sequence[Recording], method: Method, targets: Targets
     step = 1 + sum(len(r.time(rate)) for r in recordings) // _MOST_FRAMES
     for recording, group in zip(recordings, np.unique(groups, return_inverse=True)[1], strict=True):
         heard, seen = recording.heard(method), face.values(recording, rate).astype(np.float32)
-        sound = heard["features"]
+        sound = heard.features
+        assert sound is not None
         if method.method == "quick":
             sound, seen = in_context(sound), in_context(seen)
-        arrays = (
-            sound,
-            seen,
-            targets.movement(recording, rate),
-            heard["flags"][:, 0],
-            np.full(len(sound), group),
-        )
+        arrays = (sound, seen, targets.movement(recording, rate), heard.speech, np.full(len(sound), group))
         parts.append([array[::step] for array in arrays])
     return Rows(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def fit_use(rows: Rows, method: Method, use: str) -> dict[str, np.ndarray]:
-    """The arrays of one regression, as `apply_regression` takes them."""
+def fit_use(rows: Rows, method: Method, use: str) -> Regression:
     rows = rows[np.isfinite(rows.target).all(axis=1) & np.isfinite(rows.inputs(use)).all(axis=1)]
     if len(rows.target) < _FEWEST_FRAMES:
         raise TonguetraceError(
@@ -65,11 +61,11 @@ def fit_use(rows: Rows, method: Method, use: str) -> dict[str, np.ndarray]:
     if use == "both" and method.fusion == "late":
         alone = {side: fit_use(rows, method, side) for side in ("sound", "face")}
         shares = [
-            correlation(apply_regression(arrays, rows.inputs(side), 0), rows.target) ** 2
-            for side, arrays in alone.items()
+            correlation(regression(rows.inputs(side), 0), rows.target) ** 2
+            for side, regression in alone.items()
         ]
-        merged = {f"{side}/{name}": array for side, arrays in alone.items() for name, array in arrays.items()}
-        return merged | {"sound_weight": shares[0] / (shares[0] + shares[1] + 1e-12)}
+        sound_weight = shares[0] / (shares[0] + shares[1] + 1e-12)
+        return Regression(alone["sound"].mapping, LateFusion(alone["face"].mapping, sound_weight))
     # Each input is scaled as a whole, to a mean spread of 1 (the paper's equation 5, right way up).
     sides = [rows.inputs(side) for side in ("sound", "face") if use in (side, "both")]
     scale = np.concatenate(
@@ -77,28 +73,23 @@ def fit_use(rows: Rows, method: Method, use: str) -> dict[str, np.ndarray]:
     )
     if use == "both" and method.method == "quick":
         scale[rows.sound.shape[1] :] /= _QUICK_FACE_WEIGHT
-    return fit_regression(method.method, rows.inputs(use), rows.target, rows.groups, scale).to_arrays()
+    return Regression(fit_regression(method.method, rows.inputs(use), rows.target, rows.groups, scale))
 
 
-def fit_model_arrays(rows: Rows, method: Method, *, with_spread: bool = True) -> dict[str, np.ndarray]:
+def fit_regressions(rows: Rows, method: Method, *, with_spread: bool = True) -> dict[Use, Regression]:
     """A regression for each input that may be present, each with its error on held-out takes."""
     uses = ("sound", "face", "both") if method.use == "both" and with_spread else (method.use,)
     total = np.nanstd(rows.target, axis=0)
-    arrays = {"spread_without_input": total.astype(np.float32)}
+    regressions: dict = {}
     for use in uses:
         spread = np.array([total, total])
         if with_spread:
             groups = rows.groups if rows.groups.any() else np.arange(len(rows.groups)) * 5 // len(rows.groups)
             held = folds(list(groups), 5)[0]
-            estimate = apply_regression(
-                fit_use(rows[~held], method, use), rows[held].inputs(use), rows.sound.shape[1]
-            )
+            estimate = fit_use(rows[~held], method, use)(rows[held].inputs(use), rows.sound.shape[1])
             spread = spread_in_speech_and_pauses(estimate - rows.target[held], rows.speech[held])
-        arrays |= {
-            f"{use}/{name}": array
-            for name, array in (fit_use(rows, method, use) | {"spread": spread}).items()
-        }
-    return arrays
+        regressions[use] = replace(fit_use(rows, method, use), spread=spread)
+    return regressions
 
 
 def spread_in_speech_and_pauses(errors: np.ndarray, speech: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """From a corpus to a model that `invert` can use."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +11,11 @@ from tonguetrace.errors import TonguetraceError, require
 from tonguetrace.inversion.voices import voice_print
 from tonguetrace.learning.examples import FaceInputs, Recording, Targets, with_available_inputs
 from tonguetrace.learning.method import Method
-from tonguetrace.learning.regression import fit_model_arrays, stack_rows
+from tonguetrace.learning.regression import fit_regressions, stack_rows
 from tonguetrace.learning.splits import folds, inner_groups
+from tonguetrace.model.card import Card, Inputs, Outputs, Speaker, Training
 from tonguetrace.model.file import Model, load_model
+from tonguetrace.model.statistics import FaceScaling
 from tonguetrace.tracks import Progress
 
 _HELD_OUT_PARTS = 12
@@ -38,37 +40,42 @@ def train(
     method = with_available_inputs(method, recordings)
     targets = targets or Targets.of(recordings, method.target)
     face = FaceInputs.of(recordings, method)
-    if method.method == "network":
-        graph, arrays = _train_network(recordings, method, targets, face, epochs, checkpoint, progress)
+    base, is_network = load_model(), method.method == "network"
+    card = Card(
+        name=name,
+        licence=base.card.licence,
+        front_end=base.card.front_end,
+        inputs=Inputs(
+            sound=method.use != "face",
+            features="spectra" if is_network else "lsp" if method.features == "lsp" else "encoder",
+            in_context=method.method == "quick",
+            face=tuple(face.names),
+            face_set=method.face_set,
+        ),
+        outputs=Outputs(
+            tuple(targets.channels), "mm", method.frame_rate, () if is_network else base.card.outputs.extras
+        ),
+        inventory=None if is_network else base.card.inventory,
+        speakers={
+            speaker: Speaker(
+                tuple(rest.round(4).tolist()), tract.to_json() if (tract := targets.tracts[speaker]) else None
+            )
+            for speaker, rest in targets.rest.items()
+        },
+        training=Training(asdict(method), tuple(recording.take.name for recording in recordings)),
+    )
+    if is_network:
+        graph, total, scaling = _train_network(
+            recordings, method, targets, face, base, epochs, checkpoint, progress
+        )
+        model = Model(card, {"speech": graph}, total, face_scaling=scaling)
     else:
         rows = stack_rows(recordings, method, targets, face)
-        graph, arrays = (
-            load_model().graphs["speech"],
-            fit_model_arrays(rows, method, with_spread=with_spread),
-        )
-    if face.basis is not None:
-        arrays["appearance"] = face.basis
-    if len(targets.rest) > 1 and with_spread:
-        arrays["voices"] = _voices(recordings, list(targets.rest))
-    speakers = {
-        speaker: {
-            "rest": rest.round(4).tolist(),
-            "tract": tract.to_json() if (tract := targets.tracts[speaker]) else None,
-        }
-        for speaker, rest in targets.rest.items()
-    }
-    card = asdict(method) | {
-        "name": name,
-        "channels": targets.channels,
-        "unit": "mm",
-        "frame_rate": method.frame_rate,
-        "hears": method.use != "face",
-        "face_inputs": face.names,
-        "speakers": speakers,
-        "takes": [recording.take.name for recording in recordings],
-        "licence": load_model().card["licence"],
-    }
-    return Model(card, {"speech": graph}, arrays)
+        total = np.nanstd(rows.target, axis=0).astype(np.float32)
+        regressions = fit_regressions(rows, method, with_spread=with_spread)
+        model = Model(card, {"speech": base.graphs["speech"]}, total, regressions)
+    voices = _voices(recordings, list(targets.rest)) if len(targets.rest) > 1 and with_spread else None
+    return replace(model, appearance=face.basis, voices=voices)
 
 
 def _train_network(
@@ -76,13 +83,14 @@ def _train_network(
     method: Method,
     targets: Targets,
     face: FaceInputs,
+    base: Model,
     epochs: int | None,
     checkpoint: Path | None,
     progress: Progress | None,
-) -> tuple[bytes, dict[str, np.ndarray]]:
+) -> tuple[bytes, np.ndarray, FaceScaling]:
     for package in ("torch", "onnx"):
         require(package, "train")
-    from tonguetrace.learning.finetuning import EPOCHS, Lesson, fine_tune
+    from tonguetrace.learning.finetuning import EPOCHS, Example, fine_tune
 
     if len(recordings) < 2:
         raise TonguetraceError(
@@ -92,21 +100,28 @@ def _train_network(
     seen = [face.values(recording, rate) for recording in recordings]
     pooled = np.ma.masked_invalid(np.vstack(seen))
     mean, scale = pooled.mean(axis=0).filled(0), pooled.std(axis=0).filled(1) + 1e-6
-    lessons = [
-        Lesson(r.sound.samples, (values - mean) / scale, targets.movement(r, rate), r.flags())
+    examples = [
+        Example(r.sound.samples, (values - mean) / scale, targets.movement(r, rate), r.flags())
         for r, values in zip(recordings, seen, strict=True)
     ]
     groups = inner_groups([r.take.text for r in recordings], [r.take.name for r in recordings])
     held = folds(groups, max(_HELD_OUT_PARTS, len(recordings) // _MOST_HELD_OUT))[0]
     taught, held_out = (
-        [lesson for lesson, out in zip(lessons, held, strict=True) if out == side] for side in (False, True)
+        [example for example, out in zip(examples, held, strict=True) if out == side]
+        for side in (False, True)
     )
     with one_blas_thread():
         graph = fine_tune(
-            taught, held_out, method.use, epochs=epochs or EPOCHS, checkpoint=checkpoint, progress=progress
+            base,
+            taught,
+            held_out,
+            method.use,
+            epochs=epochs or EPOCHS,
+            checkpoint=checkpoint,
+            progress=progress,
         )
-    total = np.nanstd(np.vstack([lesson.target for lesson in lessons]), axis=0).astype(np.float32)
-    return graph, {"face_mean": mean, "face_scale": scale, "spread_without_input": total}
+    total = np.nanstd(np.vstack([example.target for example in examples]), axis=0).astype(np.float32)
+    return graph, total, FaceScaling(mean, scale)
 
 
 def _voices(recordings: Sequence[Recording], speakers: list[str]) -> np.ndarray:

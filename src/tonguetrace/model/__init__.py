@@ -1,1 +1,1 @@
-"""The model file: its card, graphs and figures."""
+"""The model file: a typed card, graphs and statistics, and the migration of earlier formats."""

@@ -11,7 +11,7 @@ from tonguetrace.errors import TonguetraceError
 Layer = tuple[str, np.ndarray, np.ndarray]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mapping:
     layers: list[Layer]
 
@@ -26,15 +26,3 @@ class Mapping:
             else:
                 raise TonguetraceError(f"the model has a layer of an unknown kind, {kind}")
         return values
-
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        return {
-            f"{index:02}.{kind}.{part}": array
-            for index, (kind, *arrays) in enumerate(self.layers)
-            for part, array in zip(("matrix", "vector"), arrays, strict=True)
-        }
-
-    @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Mapping":
-        stems = sorted(name.removesuffix(".matrix") for name in arrays if name.endswith(".matrix"))
-        return cls([(s.split(".")[1], arrays[f"{s}.matrix"], arrays[f"{s}.vector"]) for s in stems])

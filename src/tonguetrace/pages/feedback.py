@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from tonguetrace.coaching.assessment import CAUTION, Assessment
-from tonguetrace.inversion.channels import Answerer
+from tonguetrace.inversion.channels import SpeakerFrame
+from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.model.file import load_model
 from tonguetrace.pages import html
 from tonguetrace.pages.scene import scene
@@ -15,11 +16,11 @@ from tonguetrace.tract.tongue import Tract
 
 
 def feedback_data(assessment: Assessment) -> dict[str, Any]:
-    answer = Answerer(load_model())
+    frame = SpeakerFrame(load_model())
 
     def pose(posture: np.ndarray) -> list[float]:
         mean, flags = posture[None, :-2], np.r_[1, posture[-2:]][None]
-        tracks = answer({"time": np.zeros(1), "mean": mean, "spread": 0 * mean, "flags": flags})
+        tracks = frame.tracks(Estimate(np.zeros(1), mean, 0 * mean, flags))
         return pose_rows(tracks, Tract())[0].astype(float).round(2).tolist()
 
     return {

@@ -13,13 +13,13 @@ from tonguetrace.face.columns import DISTANCES, as_measures, centred
 from tonguetrace.face.lip_pixels import ramp
 from tonguetrace.face.measuring import Box, NoFaceError
 from tonguetrace.inversion import agreement, fusion
+from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.estimators import run_model
 from tonguetrace.inversion.speaking_face import track_speaker
-from tonguetrace.inversion.windows import Frames, joined
-from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.loading import load_tracks
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import SoundSource
-from tonguetrace.model.file import Model, load_model
+from tonguetrace.model.file import Model
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.motion.sync import moving_mean
 from tonguetrace.tracks import Progress, Tracks, frame_times
@@ -30,7 +30,7 @@ _FRAMES_A_STRETCH = 300
 
 
 @dataclass(frozen=True)
-class Sight:
+class FaceSource:
     """Where the face is to come from."""
 
     face: Tracks | PathLike | None
@@ -41,20 +41,22 @@ class Sight:
 
 
 def with_face(
-    model: Model, sound: SoundSource | None, sight: Sight, facts: dict[str, Any]
-) -> Iterator[Frames]:
-    """Like `run_model`. What was used, and why, is added to `facts`."""
-    fuses = "fusion/levels" in model.arrays
-    judge = model if fuses else load_model()
+    model: Model, judge: Model, sound: SoundSource | None, origin: FaceSource, facts: dict[str, Any]
+) -> Iterator[Estimate]:
+    """Like `run_model`. What was used, and why, is added to `facts`.
+
+    `judge` has fusion statistics, and tells whether the face belongs to the sound.
+    """
+    fuses = model.fusion is not None
 
     @cache
-    def from_sound() -> Frames:
-        return joined(run_model(judge, sound, None, None))
+    def from_sound() -> Estimate:
+        return Estimate.concatenate(run_model(judge, sound))
 
     try:
-        if not fuses and not model.card["face_inputs"]:
-            raise NoFaceError(f"the model {model.card['name']} was trained without a face")
-        face = _face(model, sight, sound)
+        if not fuses and not model.card.inputs.face:
+            raise NoFaceError(f"the model {model.card.name} was trained without a face")
+        face = _face(model, judge, origin, sound)
         facts |= {
             f"face_{key}" if key == "source" else key: face.provenance[key]
             for key in ("source", "tracker", "tracker_reason")
@@ -67,7 +69,7 @@ def with_face(
             raise
         notices.warning(f"{error}; going by the sound alone")
         facts["face_dropped"] = str(error)
-        yield from (_stretches(from_sound()) if fuses else run_model(model, sound, None, sight.progress))
+        yield from (_stretches(from_sound()) if fuses else run_model(model, sound, progress=origin.progress))
         return
     facts["use"] = "both" if sound else "face"
     if fuses:
@@ -76,26 +78,26 @@ def with_face(
         )
     else:
         inputs = face.with_channels(centred(face).channels) if set(face) & set(DISTANCES) else face
-        yield from run_model(model, sound, inputs, None)
+        yield from run_model(model, sound, inputs)
 
 
-def _face(model: Model, sight: Sight, sound: SoundSource | None) -> Tracks:
-    face_set, names = model.card.get("face_set", "measures"), model.card["face_inputs"]
-    if sight.face is not None:
-        given = sight.face if isinstance(sight.face, Tracks) else load_tracks(sight.face)
-        given = given if isinstance(sight.face, Tracks) else given.noting(source=str(sight.face))
+def _face(model: Model, judge: Model, origin: FaceSource, sound: SoundSource | None) -> Tracks:
+    face_set, names = model.card.inputs.face_set, model.card.inputs.face
+    if origin.face is not None:
+        given = origin.face if isinstance(origin.face, Tracks) else load_tracks(origin.face)
+        given = given if isinstance(origin.face, Tracks) else given.noting(source=str(origin.face))
         face = with_standard_names(given) if face_set in _MARKER_SETS else as_measures(given)
     else:
-        assert sight.video is not None
-        basis = model.arrays.get("appearance")
-        if sight.mouth_box and basis is None:
+        assert origin.video is not None
+        basis = model.appearance
+        if origin.mouth_box and basis is None:
             raise TonguetraceError(
                 "--mouth-box needs a model trained on the mouth's appearance; see docs/video.md"
             )
         if face_set in _MARKER_SETS:
-            raise NoFaceError(f"the model {model.card['name']} takes markers, with --face, and not video")
-        options = {"tracker": sight.tracker, "mouth_box": sight.mouth_box, "progress": sight.progress}
-        seen = track_speaker(sight.video, sound, mouths=basis is not None, **options)
+            raise NoFaceError(f"the model {model.card.name} takes markers, with --face, and not video")
+        options = {"tracker": origin.tracker, "mouth_box": origin.mouth_box, "progress": origin.progress}
+        seen = track_speaker(origin.video, sound, model=judge, mouths=basis is not None, **options)
         face = seen.measures
         if basis is not None and seen.mouths is not None:
             face = face.with_channels(
@@ -109,8 +111,8 @@ def _face(model: Model, sight: Sight, sound: SoundSource | None) -> Tracks:
     return face
 
 
-def _in_step(face: Tracks, heard: Frames, model: Model, facts: dict[str, Any]) -> Tracks:
-    source, seen = face.provenance.get("source", "face"), centred(face).at(heard["time"]).array()
+def _in_step(face: Tracks, heard: Estimate, model: Model, facts: dict[str, Any]) -> Tracks:
+    source, seen = face.provenance.get("source", "face"), centred(face).at(heard.time).array()
     if np.isnan(seen).all():
         raise NoFaceError(f"{source}: shows no face during the sound")
     verdict = agreement.judge(heard, seen, model)
@@ -128,31 +130,31 @@ def _in_step(face: Tracks, heard: Frames, model: Model, facts: dict[str, Any]) -
     return face.shifted(-verdict.lag)
 
 
-def _unheard(model: Model, face: Tracks) -> Frames:
+def _unheard(model: Model, face: Tracks) -> Estimate:
     """The rest position and the widest spread. A moving mouth is taken for speech."""
-    time = frame_times(face.time[-1] + 1 / face.rate, model.card["frame_rate"])
+    time = frame_times(face.time[-1] + 1 / face.rate, model.card.outputs.frame_rate)
     steps = np.abs(np.diff(centred(face).at(time).array()[:, :3], axis=0, prepend=np.nan))
     speed = np.nan_to_num(moving_mean(np.fmax.reduce(steps, axis=1), 10))
-    spread = np.tile(model.arrays["spread_without_input"], (len(time), 1))
+    spread = np.tile(model.spread_without_input, (len(time), 1))
     flags = (ramp(speed, 0.3, 0.8)[:, None] * _WHILE_SPEAKING).astype(np.float32)
-    return {"time": time, "mean": np.zeros_like(spread), "spread": spread, "flags": flags}
+    return Estimate(time, np.zeros_like(spread), spread, flags)
 
 
-def _fused(frames: Frames, face: Tracks, model: Model, *, heard: bool) -> Frames:
-    time, seen = frames["time"], centred(face).at(frames["time"]).array()
-    if face.provenance.get("protrusion") == "inferred":
+def _fused(frames: Estimate, face: Tracks, model: Model, *, heard: bool) -> Estimate:
+    time, seen = frames.time, centred(face).at(frames.time).array()
+    if face.origin.face_input == "camera":
         seen[:, 3:] = np.nan  # one camera's guess adds nothing to the width that it comes from
     weight = np.isfinite(seen).any(axis=1).astype(float)
     if "confidence" in face:
         weight *= np.nan_to_num(face.select(["confidence"]).at(time)["confidence"]).clip(0, 1)
     # Fade over a few frames, so that losing the face makes no step.
     weight *= moving_mean(weight > 0, 2)
-    level = fusion.local_doubt(frames, model) if heard else np.full(len(time), np.inf)
-    surprises = fusion.with_lags(fusion.surprise(frames["mean"], seen))
-    fused = fusion.fuse(frames, model, surprises, weight, level, filmed=fusion.is_filmed(face))
+    level = fusion.local_variance(frames, model) if heard else np.full(len(time), np.inf)
+    residuals = fusion.with_lags(fusion.residual(frames.mean, seen))
+    fused = fusion.fuse(frames, model, residuals, weight, level, filmed=fusion.is_filmed(face))
     return fusion.with_closure(fused, seen[:, 0], weight)
 
 
-def _stretches(frames: Frames) -> Iterator[Frames]:
-    for start in range(0, len(frames["time"]), _FRAMES_A_STRETCH):
-        yield {name: values[start : start + _FRAMES_A_STRETCH] for name, values in frames.items()}
+def _stretches(frames: Estimate) -> Iterator[Estimate]:
+    for start in range(0, len(frames.time), _FRAMES_A_STRETCH):
+        yield frames[start : start + _FRAMES_A_STRETCH]
