@@ -13,8 +13,8 @@ from tonguetrace.corpus.description_file import write_description as write_descr
 from tonguetrace.corpus.settings import Description, Role
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.folders import visible_files
+from tonguetrace.io.paths import PathLike
 
 RECIPES = Path(__file__).with_name("recipes")
 _SCHEMA = None  # TO GO, with _problems, once tests/test_docs.py calls parse_description

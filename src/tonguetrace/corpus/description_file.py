@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from tonguetrace.corpus.settings import Description, Role, Settings
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.atomic import PathLike, replacing
 from tonguetrace.io.guard import reading
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.writing import replacing
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

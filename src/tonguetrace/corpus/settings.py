@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
 
 from tonguetrace.io.readers.raw import Layout
+from tonguetrace.motion.cleaning import MAX_GAP, SPEECH_CUTOFF
 
 Role = Literal["motion", "sound", "labels", "transcript", "face", "video", "palate"]
 Sync = Literal["none", "trigger", "speech"]
@@ -76,8 +77,8 @@ class PrepareSettings(_Table):
     align: SystemAlignment | None = None
     references: tuple[str, ...] = ()
     bite_plane: BitePlane | None = None
-    max_gap: float = 0.1  # about one phone: a spline across more would invent a gesture
-    low_pass: float = 20.0  # Hz. Speech movements lie below it, and sensor noise above.
+    max_gap: float = MAX_GAP
+    low_pass: float = SPEECH_CUTOFF
     rate: float | None = None
 
 

@@ -1,8 +1,13 @@
 """Takes from whatever a user points at: a recording, saved tracks, a motion file, a folder or a corpus."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
+from tonguetrace.corpus.description import Corpus, open_corpus
 from tonguetrace.corpus.settings import (
     LabelSettings,
     MotionSettings,
@@ -13,14 +18,21 @@ from tonguetrace.corpus.settings import (
 )
 from tonguetrace.corpus.take import Inversion, Take
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.atomic import PathLike
+from tonguetrace.io.companions import Kind, companions
+from tonguetrace.io.descriptions import origin_in, saved_description
+from tonguetrace.io.folders import FoundFile, find_files, holds_saved_tracks
 from tonguetrace.io.guard import require_file
-from tonguetrace.io.loading import saved_description
 from tonguetrace.io.motion import MOTION_SUFFIXES
+from tonguetrace.io.paths import PathLike, stored_path
 from tonguetrace.io.readers.raw import Layout
-from tonguetrace.io.sound import MEDIA_SUFFIXES, has_picture, open_media
+from tonguetrace.io.records import has_record
+from tonguetrace.io.sound import open_media
+from tonguetrace.io.suffixes import AUDIO_SUFFIXES, MEDIA_SUFFIXES
 from tonguetrace.model.file import Model
-from tonguetrace.tracks import Progress, Tracks
+from tonguetrace.tracks import Origin, Progress, Tracks
+
+# Of files with one stem, the earliest kind is the take. In a folder, a .txt is a transcript or a note.
+_MOTION_IN_FOLDERS = tuple(".mat .pos .ema .txy .c3d .trc .ssff .npz .npy .parquet .tsv .csv".split())
 
 
 def open_take(
@@ -61,11 +73,12 @@ def open_take(
         "palate": palate,
         "video": video,
     }
+    labels_folder = stated.pop("labels") if textgrid and Path(textgrid).is_dir() else None
     named = {role: Path(path) for role, path in stated.items() if path is not None}
     if not isinstance(source, Tracks):
         named = _own_roles(Path(source)) | named
-    for path in named.values():
-        require_file(path)
+    if missing := [path for path in named.values() if not path.is_file()]:
+        require_file(missing[0])
     take = Take(
         Path(source.origin.source or "tracks").name if isinstance(source, Tracks) else Path(source).name,
         named,
@@ -80,20 +93,20 @@ def open_take(
         inversion=Inversion(model, speaker, use, face, progress),
         given=source if isinstance(source, Tracks) else None,
     )
-    return _with_companions(take, None if isinstance(source, Tracks) else Path(source))
+    return _with_companions(take, None if isinstance(source, Tracks) else source, labels_folder)
 
 
 def _own_roles(path: Path) -> dict[Role, Path]:
     if not _is_recording(path):
         return {"motion": path}
-    return {"sound": path, "video": path} if has_picture(path) else {"sound": path}
+    return {"sound": path} if path.suffix.lower() in AUDIO_SUFFIXES else {"sound": path, "video": path}
 
 
 def _is_recording(path: Path) -> bool:
     """By the extension where it is a known one, and else by whether the file opens as sound or video."""
     suffix = path.suffix.lower()
     if suffix in MEDIA_SUFFIXES:
-        return saved_description(path) is None
+        return not holds_saved_tracks(path)
     if suffix in MOTION_SUFFIXES:
         return False
     try:
@@ -103,18 +116,122 @@ def _is_recording(path: Path) -> bool:
     return True
 
 
-def _with_companions(take: Take, path: Path | None) -> Take:
-    from tonguetrace.corpus import opening  # TO GO, for io.companions
+def _with_companions(take: Take, path: PathLike | None, labels_folder: PathLike | None) -> Take:
+    origin = take.given.origin if take.given is not None else _saved_origin(take.files.get("motion"))
+    # An MVIEW file holds its own sound and labels.
+    holders = [Path(file) for file in (path, origin.source) if file and Path(file).suffix.lower() == ".mat"]
+    holders = list(filter(Path.is_file, holders))
+    files, found = dict(take.files), dict[Role, list[Path]]()
+    if labels_folder and (labels := companions(path, "labels", folder=labels_folder)):
+        files["labels"] = labels[0]
+    for role in get_args(Kind):
+        # A recording's picture is its own or a named one, and never a neighbour's.
+        if role not in files and (role != "video" or take.has_motion):
+            beside = companions(path, role, origin=origin)
+            found[role] = beside + holders if role in ("sound", "labels") else beside
+    found = {role: paths for role, paths in found.items() if paths}
+    settings = take.settings
+    if settings.sound.channel is None and found.get("sound", [None])[0] == Path(origin.source or ""):
+        settings = replace(settings, sound=SoundSettings(origin.channel))
+    best = {role: paths[0] for role, paths in found.items()}
+    return replace(take, files=files | best, companions=found, settings=settings)
 
-    places = [path] if path else []
-    origin = take.motion().origin if take.has_motion else None
-    places += [Path(origin.source)] if origin and origin.source else []
-    mview = [p for p in places if p.suffix.lower() == ".mat" and p.is_file()]
-    media = [p for p in [*places, *opening._beside(places, ".wav .WAV .flac")] if opening._is_recording(p)]
-    candidates: dict[Role, list[Path]] = {
-        "sound": media + mview,
-        "video": list(filter(has_picture, media)),
-        "labels": [*opening._beside(places, ".TextGrid .lab .align"), *mview],
-    }
-    found = {role: paths[0] for role, paths in candidates.items() if paths and role not in take.files}
-    return replace(take, files={**found, **take.files}, companions=frozenset(found))
+
+def _saved_origin(path: Path | None) -> Origin:
+    description = saved_description(path) if path else None
+    return origin_in(description, path) if path and description else Origin()
+
+
+def open_takes(
+    inputs: PathLike | Tracks | Take | Corpus | Iterable[PathLike | Tracks | Take | Corpus],
+    *,
+    recipe: str | None = None,
+    textgrid: PathLike | None = None,
+    tier: str | None = None,
+    palate: PathLike | None = None,
+    layout: Layout | None = None,
+    channel: int | None = None,
+    model: PathLike | Model | None = None,
+) -> list[Take]:
+    """The takes of any files, folders and corpora, each named by its path under the folder that holds it.
+
+    A folder is a corpus if it holds `corpus.toml`, or by `recipe`. In any other, each motion file is a
+    take, and so is each recording that has none; the first subfolder is the speaker. `textgrid` is
+    one take's labels, or a folder of them.
+    """
+    sources = [inputs] if isinstance(inputs, str | os.PathLike | Tracks | Take | Corpus) else list(inputs)
+    opened = partial(
+        open_take, textgrid=textgrid, tier=tier, palate=palate, layout=layout, channel=channel, model=model
+    )
+    takes: list[Take] = []
+    paths: list[Path] = []
+    for source in sources:
+        if isinstance(source, Tracks | Take):
+            takes.append(opened(source))
+        elif isinstance(source, Corpus) or _is_corpus(Path(source), recipe):
+            corpus = source if isinstance(source, Corpus) else open_corpus(source, recipe=recipe)
+            takes += [
+                _of_corpus(take, corpus, textgrid, tier, palate, channel, model) for take in corpus.takes
+            ]
+        else:
+            paths.append(Path(source))
+    for file in _take_files(paths) if paths else ():
+        speaker = file.relative.parts[0] if len(file.relative.parts) > 1 else ""
+        takes.append(replace(opened(file), name=file.relative.as_posix(), speaker=speaker))
+    if len(takes) > 1 and textgrid and not Path(textgrid).is_dir():
+        raise TonguetraceError(f"{textgrid}: labels one take, and there are {len(takes)}; give a folder")
+    return takes
+
+
+def _is_corpus(path: Path, recipe: str | None) -> bool:
+    return path.suffix.lower() == ".toml" or (
+        path.is_dir() and bool(recipe or (path / "corpus.toml").exists())
+    )
+
+
+def _of_corpus(
+    take: Take,
+    corpus: Corpus,
+    textgrid: PathLike | None,
+    tier: str | None,
+    palate: PathLike | None,
+    channel: int | None,
+    model: PathLike | Model | None,
+) -> Take:
+    """A corpus's take under its file's name, with the options that override the description."""
+    main = take.files.get("motion") or take.files.get("sound") or next(iter(take.files.values()))
+    files, settings = dict(take.files), take.settings
+    if textgrid:
+        as_found = FoundFile(main, Path(take.name + main.suffix), has_namesake="/" in take.name)
+        labels = (
+            companions(as_found, "labels", folder=textgrid) if Path(textgrid).is_dir() else [Path(textgrid)]
+        )
+        files |= {"labels": labels[0]} if labels else {}
+    if palate:
+        files["palate"] = Path(palate)
+    settings = replace(
+        settings,
+        labels=LabelSettings(tier or settings.labels.tier),
+        sound=SoundSettings(channel or settings.sound.channel),
+    )
+    name = stored_path(main, corpus.folder / "corpus.toml")
+    return replace(take, name=name, files=files, settings=settings, inversion=Inversion(model))
+
+
+def _take_files(paths: list[Path]) -> list[FoundFile]:
+    """Every file that is named, and one file for each take in the folders."""
+    suffixes = [*_MOTION_IN_FOLDERS, *MEDIA_SUFFIXES]
+    found, named = find_files(paths, suffixes), set(paths)
+    in_folders = [file for file in found if file.path not in named and not _is_our_table(file.path)]
+    best: dict[Path, FoundFile] = {}
+    for file in sorted(in_folders, key=lambda file: suffixes.index(file.path.suffix.lower())):
+        best.setdefault(file.relative.with_suffix(""), file)
+    chosen = set(best.values())
+    if not (files := [file for file in found if file.path in named or file in chosen]):
+        raise TonguetraceError(f"{paths[0]}: holds no motion files and no recordings")
+    return files
+
+
+def _is_our_table(path: Path) -> bool:
+    """A table that a command wrote has a record, but not the description that saved tracks have."""
+    return path.suffix.lower() == ".csv" and has_record(path) and saved_description(path) is None

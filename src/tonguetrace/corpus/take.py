@@ -1,30 +1,39 @@
 """One take: all that belongs to one recording, each part on its own clock and read only when asked for."""
 
-from collections.abc import Callable, Hashable, Mapping
+import os
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import av
 import numpy as np
 
-from tonguetrace.acoustics.log_mel import SAMPLE_RATE
-from tonguetrace.corpus.settings import PrepareSettings, Role, Settings
+from tonguetrace.corpus.settings import Role, Settings
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.face.columns import as_measures
 from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.inversion.invert import invert
 from tonguetrace.inversion.speaking_face import track_speaker
-from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.labels import Interval, Tiers, choose_tier, read_labels
 from tonguetrace.io.loading import load_tracks
 from tonguetrace.io.motion import read_motion, read_palate
-from tonguetrace.io.readers.matlab import mview_sound
-from tonguetrace.io.sound import NoSoundError, Sound, SoundFile, SoundSource, has_picture, open_media
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.sound import (
+    SAMPLE_RATE,
+    NoSoundError,
+    Sound,
+    SoundSource,
+    has_picture,
+    open_media,
+    open_sound,
+)
 from tonguetrace.io.text import read_text
 from tonguetrace.model.file import Model
 from tonguetrace.motion import cleaning
+from tonguetrace.motion.derived import derive_channels
 from tonguetrace.motion.sensors import renamed, with_standard_names
 from tonguetrace.tracks import Progress, Tracks
 from tonguetrace.tract.adapt import tract_of
@@ -67,8 +76,9 @@ class Take:
     settings: Settings = field(default_factory=Settings)
     inversion: Inversion = Inversion()
     given: Tracks | None = None  # motion, in place of a file
-    # Files that the user did not name. One that cannot be read is left out with a notice.
-    companions: frozenset[Role] = frozenset()
+    # For roles that the user did not name, the files that were found, the best first. One that
+    # cannot be read is passed over with a notice.
+    companions: Mapping[Role, Sequence[Path]] = field(default_factory=dict)
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -79,7 +89,8 @@ class Take:
     def inputs(self) -> list[Path]:
         """Every file that may be read, which no output may replace."""
         options = (self.inversion.model, self.inversion.face)
-        return [*self.files.values(), *(Path(path) for path in options if isinstance(path, str | Path))]
+        named = [Path(path) for path in options if isinstance(path, str | os.PathLike)]
+        return [*self.files.values(), *named, *chain.from_iterable(self.companions.values())]
 
     def file(self, role: Role) -> Path:
         if role not in self.files:
@@ -97,23 +108,30 @@ class Take:
         ends = [0.0]
         if self.has_motion:
             ends.append(float(self.tracks.time[-1] + 1 / self.tracks.rate))
-        for role in ("sound", "video"):
-            if role in self.files:
-                ends.append(self._unless_unreadable(role, _media_duration) or 0.0)
-        return max(ends)
+        return max(ends + [self._read(role, _media_duration) or 0.0 for role in ("sound", "video")])
 
     # Sound
 
-    @cached_property
+    @property
     def has_sound(self) -> bool:
+        return self._sound_file is not None
+
+    @cached_property
+    def _sound_file(self) -> Path | None:
+        def opened(path: Path) -> Path:
+            open_sound(path, channel=self.settings.sound.channel)
+            return path
+
         try:
-            return "sound" in self.files and bool(self._unless_unreadable("sound", lambda _: self.sound()))
+            return self._read("sound", opened)
         except NoSoundError:
-            return False
+            return None
 
     def sound(self, channel: int | None = None) -> SoundSource:
-        path, channel = self.file("sound"), channel or self.settings.sound.channel
-        return mview_sound(path, channel) if _is_mview(path) else SoundFile(path, channel=channel)
+        path = self._sound_file if "sound" in self.companions else self.files.get("sound")
+        if path is None:
+            raise TonguetraceError(f"{self.name}: has no sound file")
+        return open_sound(path, channel=channel or self.settings.sound.channel)
 
     @cached_property
     def samples(self) -> Sound:
@@ -128,8 +146,7 @@ class Take:
 
     @property
     def is_estimate(self) -> bool:
-        # Only an estimate has `speech`, which tells one that has lost its description.
-        return not self.has_motion or self.tracks.origin.is_estimate or "speech" in self.tracks
+        return not self.has_motion or self.tracks.origin.is_estimate
 
     def motion(
         self,
@@ -171,12 +188,12 @@ class Take:
     @cached_property
     def estimate(self) -> Tracks:
         """The model's estimate from this take's sound and face."""
-        source = self.files.get("sound") or self.files.get("video")
+        video = self.picture
+        source = (self._sound_file if "sound" in self.companions else self.files.get("sound")) or video
         if source is None:
             raise TonguetraceError(f"{self.name}: has no sound to estimate from; give --sound")
-        video = self.files.get("video")
         return invert(
-            self.sound() if _is_mview(source) else source,
+            source,
             channel=self.settings.sound.channel,
             model=self.inversion.model,
             speaker=self.inversion.speaker,
@@ -192,6 +209,11 @@ class Take:
     def tracks(self) -> Tracks:
         """The motion where there is any, and else the estimate."""
         return self.motion() if self.has_motion else self.estimate
+
+    @cached_property
+    def derived_tracks(self) -> Tracks:
+        """The tracks with velocities, the lips' aperture and the rest of `derive_channels`."""
+        return derive_channels(self.tracks, palate=self.palate()) if self.tracks.points else self.tracks
 
     def without_motion(self) -> "Take":
         """The same take, whose `tracks` are the estimate."""
@@ -223,7 +245,7 @@ class Take:
     @cached_property
     def tiers(self) -> Tiers:
         """Every tier of labels, and none if the take has no labels."""
-        return (self._unless_unreadable("labels", read_labels) or {}) if "labels" in self.files else {}
+        return self._read("labels", read_labels) or {}
 
     def labels(self, tier: str | None = None) -> list[Interval]:
         """The intervals of one tier: the named one, the description's, or else the phones."""
@@ -231,17 +253,14 @@ class Take:
 
     def transcript(self) -> str | None:
         """What was said, as plain text."""
-        if self.words is not None or "transcript" not in self.files:
-            return self.words
-        return self._unless_unreadable("transcript", _read_transcript)
+        return self._read("transcript", _read_transcript) if self.words is None else self.words
 
     # The face
 
     @cached_property
     def picture(self) -> Path | None:
         """The video file, if it does have a moving picture."""
-        shows = "video" in self.files and self._unless_unreadable("video", has_picture)
-        return self.files["video"] if shows else None
+        return self._read("video", lambda path: path if has_picture(path) else None)
 
     def video(self, *, mouths: bool = False) -> FaceVideo:
         """The speaker's face, followed through the video once. `mouths` adds the mouth's pixels."""
@@ -272,30 +291,29 @@ class Take:
             return self.video().measures
         return as_measures(self.markers())
 
-    def _unless_unreadable(self, role: Role, read: Callable[[Path], Result]) -> Result | None:
-        try:
-            return read(self.files[role])
-        except TonguetraceError as error:
-            if role not in self.companions:
-                raise
-            if not isinstance(error, NoSoundError):
-                message = f"{error}; going on without it"
-                self.kept(message, lambda: notices.warning(message))
-            return None
+    def _read(self, role: Role, read: Callable[[Path], Result]) -> Result | None:
+        """What the role's named file holds, or else the first of its companions that holds anything."""
+        if role not in self.companions:
+            return read(self.files[role]) if role in self.files else None
+        for path in self.companions[role]:
+            try:
+                if contents := read(path):
+                    return contents
+            except NoSoundError:
+                continue
+            except TonguetraceError as error:
+                # Told once, however often the file is tried.
+                self.kept(path, partial(notices.warning, f"{error}; going on without it"))
+        return None
 
 
 def _cleaned(tracks: Tracks) -> Tracks:
-    usual = PrepareSettings()
-    return cleaning.low_pass(cleaning.fill_gaps(tracks, max_gap=usual.max_gap), usual.low_pass)
-
-
-def _is_mview(path: Path) -> bool:
-    return path.suffix.lower() == ".mat"
+    return cleaning.low_pass(cleaning.fill_gaps(tracks), cleaning.SPEECH_CUTOFF)
 
 
 def _media_duration(path: Path) -> float | None:
-    if _is_mview(path):
-        return mview_sound(path, 1).duration
+    if path.suffix.lower() == ".mat":
+        return open_sound(path, channel=1).duration
     with open_media(path) as container:
         return (container.duration or 0) / av.time_base
 

@@ -1,13 +1,16 @@
 """Spikes, ghost markers, gaps, low-pass filtering and resampling. No NaN spreads through any."""
 
 import itertools
+from functools import lru_cache
 
 import numpy as np
-from scipy import interpolate, ndimage, signal
 
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.tracks import Tracks, coordinates
 
+SPEECH_CUTOFF = 20.0  # Hz. The articulators' movements lie below it, and sensors' noise above.
+MAX_GAP = 0.1  # seconds, about one phone: a spline across more would invent a gesture
+_CLOCK_JUMP = 4.0  # frames. A camera may drop a few; more is a break in the recording.
 _SPLINE_SUPPORT = 6  # frames on each side of a gap
 
 
@@ -16,12 +19,21 @@ def runs(mask: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
+def unbroken_stretches(tracks: Tracks, known: np.ndarray) -> np.ndarray:
+    """Start and stop index of each stretch of `known` frames in which the clock does not jump."""
+    joined = known[:-1] & known[1:] & (np.diff(tracks.time) < _CLOCK_JUMP / tracks.rate)
+    starts, ends = known & np.r_[True, ~joined], known & np.r_[~joined, True]
+    return np.column_stack([np.flatnonzero(starts), np.flatnonzero(ends) + 1])
+
+
 def remove_spikes(tracks: Tracks, *, max_speed: float = 1000.0, max_length: float = 0.5) -> Tracks:
     """Blank where a sensor leaps away and back, or shows up briefly somewhere else.
 
     A leap is a step faster than `max_speed` mm/s, and over 3 mm. No articulator does that, but a
     mistracked sensor or a marker's ghost does. Stretches over `max_length` seconds are kept.
     """
+    from scipy import ndimage
+
     cleaned: dict[str, np.ndarray] = {}
     for point in tracks.points:
         names = [n for n in coordinates([point], "xyz") if n in tracks and np.isfinite(tracks[n]).any()]
@@ -50,11 +62,13 @@ def remove_spikes(tracks: Tracks, *, max_speed: float = 1000.0, max_length: floa
     return tracks.with_channels(cleaned)
 
 
-def fill_gaps(tracks: Tracks, *, max_gap: float = 0.1) -> Tracks:
+def fill_gaps(tracks: Tracks, *, max_gap: float = MAX_GAP) -> Tracks:
     """Bridge dropouts of at most `max_gap` seconds with a quintic spline.
 
     Longer gaps, and gaps at either end, stay NaN.
     """
+    from scipy import interpolate
+
     filled, time, step = {}, tracks.time, 1 / tracks.rate
     for name, original in tracks.channels.items():
         values, known = original.copy(), np.flatnonzero(np.isfinite(original))
@@ -76,22 +90,31 @@ def fill_gaps(tracks: Tracks, *, max_gap: float = 0.1) -> Tracks:
 
 def low_pass(tracks: Tracks, cutoff: float) -> Tracks:
     """A fourth-order Butterworth filter, run both ways over each unbroken stretch."""
+    from scipy import signal
+
     if not cutoff > 0:
         raise TonguetraceError(f"a low-pass cutoff must be above 0 Hz, not {cutoff}")
     if cutoff >= tracks.rate / 2:
         return tracks
-    sections = signal.butter(4, cutoff, fs=tracks.rate, output="sos")
+    sections = _butterworth(cutoff, tracks.rate)
     values, settle = tracks.array().astype(float), round(3 * tracks.rate / cutoff)
     known = np.isfinite(values)
     whole = known.all(axis=0)
     # Most channels have no gap, and one call filters them all.
     groups = [np.flatnonzero(whole), *np.flatnonzero(~whole)[:, None]]
     for columns in filter(len, groups):
-        for start, stop in runs(known[:, columns[0]]):
+        for start, stop in unbroken_stretches(tracks, known[:, columns[0]]):
             stretch = values[start:stop, columns]
             pad = min(settle, stop - start - 1)
             values[start:stop, columns] = signal.sosfiltfilt(sections, stretch, axis=0, padlen=pad)
     return tracks.with_channels(dict(zip(tracks, values.T, strict=True)))
+
+
+@lru_cache
+def _butterworth(cutoff: float, rate: float) -> np.ndarray:
+    from scipy import signal
+
+    return signal.butter(4, cutoff, fs=rate, output="sos")
 
 
 def resample(tracks: Tracks, rate: float) -> Tracks:
