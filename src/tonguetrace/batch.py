@@ -1,155 +1,289 @@
-"""Many files through one task: on this machine's cores or on a Dask cluster, and resumably."""
+"""Files and folders through `invert`, `measure_acoustics` and `measure_face`, and into saved tracks."""
 
-import logging
 import os
-import threading
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tonguetrace.errors import TonguetraceError, notices, require
-from tonguetrace.io.atomic import refuse_to_overwrite
-from tonguetrace.io.folders import visible_files
-from tonguetrace.io.records import unchanged_record
-from tonguetrace.io.writing import remove_leftovers
-from tonguetrace.version import __version__
+from tonguetrace.errors import TonguetraceError
+from tonguetrace.io.companions import companions
+from tonguetrace.io.descriptions import describe
+from tonguetrace.io.folders import FoundFile
+from tonguetrace.io.jobs import BatchResult, Inputs, as_paths, is_one_file, output_suffix, write_each
+from tonguetrace.io.paths import PathLike, located, stored_path
+from tonguetrace.io.saving import TRACK_SUFFIXES, require_writer, save_tracks
+from tonguetrace.io.suffixes import VIDEO_SUFFIXES
+from tonguetrace.io.writing import Output, claim
+from tonguetrace.tracks import Progress, Tracks
 
+if TYPE_CHECKING:
+    from tonguetrace.model.file import Model
 
-@dataclass(frozen=True)
-class Job:
-    source: Path
-    output: Path
-    relative: Path  # the source, from the folder that the user named
+FRACTIONS = (0.25, 0.5, 0.75)
 
-
-@dataclass(frozen=True)
-class Outcome:
-    job: Job
-    skipped: bool = False
-    error: str | None = None
-    notices: list[str] = field(default_factory=list)
+_Measure = Callable[[Path, Progress | None], Iterable[Tracks]]
 
 
-# A task writes the job's output, and puts the stamp that it is given in the provenance.
-Task = Callable[[Job, dict[str, Any]], None]
-
-
-def plan(inputs: Sequence[Path], folder: Path, extension: str, suffixes: Collection[str]) -> list[Job]:
-    """An output in `folder` for each input file, with subfolders mirrored."""
-    if folder.is_file():
-        raise TonguetraceError(f"{folder}: is a file, but several inputs need a folder")
-    roots = [os.path.abspath(path if path.is_dir() else path.parent) for path in inputs]
-    common = os.path.commonpath(roots)
-    sources: dict[Path, Path] = {}
-    for path in inputs:
-        inside = (p for p in visible_files(path) if p.suffix.lower() in suffixes)
-        # Our own multichannel WAVs, from an earlier run, are no recordings.
-        found = [p for p in inside if not _holds_tracks(p)] if path.is_dir() else [path]
-        if not found:
-            raise TonguetraceError(f"{path}: holds no files that end in {' '.join(sorted(suffixes))}")
-        sources |= {Path(os.path.relpath(source, common)): source for source in found}
-
-    def folded(path: Path) -> str:
-        # macOS and Windows take names that differ in case, or in Unicode form, for the same.
-        return unicodedata.normalize("NFC", str(path)).casefold()
-
-    names = {relative: relative.with_suffix("") for relative in sources}
-    while clashes := {n for n, count in Counter(map(folded, names.values())).items() if count > 1}:
-        lengthened = {r: r for r, name in names.items() if folded(name) in clashes and name != r}
-        if not lengthened:
-            raise TonguetraceError(f"{min(clashes)}: two inputs have this name but for its case")
-        names |= lengthened
-    jobs = [Job(sources[r], folder / f"{name}.{extension}", r) for r, name in names.items()]
-    refuse_to_overwrite((job.output for job in jobs), sources.values())
-    return jobs
-
-
-def _holds_tracks(path: Path) -> bool:
-    if path.suffix != ".wav" or not path.with_suffix(".wav.json").exists():
-        return False
-    from tonguetrace.io.loading import saved_description
-
-    return saved_description(path) is not None
-
-
-def file_stamp(path: Path | None) -> list[int] | None:
-    """Changes when the file does."""
-    return [path.stat().st_size, path.stat().st_mtime_ns] if path and path.is_file() else None
-
-
-def run_jobs(
-    task: Task,
-    jobs: Sequence[Job],
-    settings: Callable[[Job], dict[str, Any]],
+def invert_files(
+    inputs: Inputs,
+    output: PathLike,
     *,
-    workers: int = 1,
+    channel: int | None = None,
+    model: "PathLike | Model | None" = None,
+    speaker: str | None = None,
+    use: str = "both",
+    face: PathLike | None = None,
+    video: PathLike | None = None,
+    tracker: str | None = None,
+    mouth_box: tuple[int, int, int, int] | None = None,
+    textgrid: PathLike | None = None,
+    tiers: Sequence[str] | None = None,
+    at: Sequence[float] = FRACTIONS,
+    format: str | None = None,
+    jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
-) -> Iterator[Outcome]:
-    """Yield each job's outcome as it ends. An output made with the same `settings` is kept."""
-    from concurrent.futures import BrokenExecutor
+    progress: Progress | None = None,
+    on_failure: Callable[[str], None] | None = None,
+) -> BatchResult:
+    """`invert` one file into a file, or files and folders into a folder, and save the tracks.
 
-    import joblib
+    In a folder the results have the `format` given, by default "csv", and subfolders are mirrored.
+    They are shared among `jobs` processes, or the workers of a Dask `scheduler`. A rerun skips what
+    is current. An input that fails is told to `on_failure`, or else as a notice, and the rest go on.
+    `force` redoes everything, and replaces files that are not ours or were changed.
 
-    remove_leftovers([job.output for job in jobs])
-    with ExitStack() as stack:
-        if scheduler:
-            distributed = require("distributed", "cluster")
-            try:
-                stack.enter_context(distributed.Client(scheduler, timeout=10))
-            except (OSError, ValueError) as error:
-                raise TonguetraceError(f"{scheduler}: no Dask scheduler answers there") from error
-            stack.enter_context(joblib.parallel_config(backend="dask", wait_for_workers_timeout=3600))
+    With `textgrid`, a file or a folder of them, a result is a table with a row for each labelled
+    interval of `tiers`, read `at` these fractions of it. The other options are `invert`'s.
+
+    >>> result = invert_files("recordings", "tracks", format="npz")
+    >>> result.failed
+    {}
+    """
+    from tonguetrace.model.file import load_model
+
+    inputs = as_paths(inputs)
+    if (face or video) and not is_one_file(inputs, output):
+        raise TonguetraceError("--face and --video go with one input and one output file")
+    options = {"channel": channel, "speaker": speaker, "use": use, "tracker": tracker, "mouth_box": mouth_box}
+    settings = options | {"model": load_model(model).fingerprint}
+    model_file = located(model) if isinstance(model, str | os.PathLike) else None
+    task = _TracksTask(
+        partial(_invert, options | {"model": model_file or model, "face": face, "video": video}),
+        _Intervals.asked(textgrid, tiers, at),
+        (model_file, face, video),
+    )
+    task.check(inputs, output, format)
+    return write_each(
+        "invert",
+        task,
+        inputs,
+        output,
+        writes=TRACK_SUFFIXES,
+        format=format,
+        settings=settings | task.settings,
+        other_inputs=task.other_inputs,
+        jobs=jobs,
+        scheduler=scheduler,
+        force=force,
+        progress=progress,
+        on_failure=on_failure,
+    )
+
+
+def measure_acoustics_files(
+    inputs: Inputs,
+    output: PathLike,
+    *,
+    channel: int | None = None,
+    analysis: str = "default",
+    textgrid: PathLike | None = None,
+    tiers: Sequence[str] | None = None,
+    at: Sequence[float] = FRACTIONS,
+    format: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+    on_failure: Callable[[str], None] | None = None,
+) -> BatchResult:
+    """`measure_acoustics` for files and folders. The other options are those of `invert_files`.
+
+    >>> result = measure_acoustics_files("recordings", "vowels", textgrid="recordings", at=[0.5])
+    """
+    inputs, options = as_paths(inputs), {"channel": channel, "analysis": analysis}
+    task = _TracksTask(partial(_measure_acoustics, options), _Intervals.asked(textgrid, tiers, at))
+    task.check(inputs, output, format)
+    return write_each(
+        "acoustics",
+        task,
+        inputs,
+        output,
+        writes=TRACK_SUFFIXES,
+        format=format,
+        settings=options | task.settings,
+        other_inputs=task.other_inputs,
+        jobs=jobs,
+        scheduler=scheduler,
+        force=force,
+        progress=progress,
+        on_failure=on_failure,
+    )
+
+
+def measure_face_files(
+    inputs: Inputs,
+    output: PathLike,
+    *,
+    tracker: str | None = None,
+    eye_distance: float | None = None,
+    mouth_box: tuple[int, int, int, int] | None = None,
+    appearance: str | None = None,
+    draw: PathLike | None = None,
+    format: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+    on_failure: Callable[[str], None] | None = None,
+) -> BatchResult:
+    """`measure_face` for videos and folders of them. The other options are those of `invert_files`.
+
+    `appearance`, "principal" or "independent", adds 50 components of the video's own mouth. With a
+    `mouth_box` (left, top, width, height) there are only those. For one video, `draw` names an MP4
+    that shows the tracking.
+
+    >>> result = measure_face_files("talking.mp4", "face.csv", draw="tracked.mp4")
+    """
+    inputs = as_paths(inputs)
+    if draw and (mouth_box or not is_one_file(inputs, output)):
+        raise TonguetraceError("--draw goes with one video of a whole face, and one output file")
+    drawing = claim(draw, suffixes=[".mp4"], inputs=inputs, force=force, command="face") if draw else None
+    options: dict[str, Any] = {"tracker": tracker, "eye_distance": eye_distance, "mouth_box": mouth_box}
+    kind = appearance or ("principal" if mouth_box else None)
+    task = _TracksTask(partial(_measure_face, options, kind, drawing))
+    task.check(inputs, output, format)
+    return write_each(
+        "face",
+        task,
+        inputs,
+        output,
+        reads=VIDEO_SUFFIXES,
+        writes=TRACK_SUFFIXES,
+        format=format,
+        settings=options | {"appearance": kind},
+        jobs=jobs,
+        scheduler=scheduler,
+        force=force,
+        progress=progress,
+        on_failure=on_failure,
+    )
+
+
+def _invert(options: dict[str, Any], source: Path, progress: Progress | None) -> Iterable[Tracks]:
+    from tonguetrace.inversion.invert import invert_in_pieces
+
+    return invert_in_pieces(source, progress=progress, **options)
+
+
+def _measure_acoustics(options: dict[str, Any], source: Path, progress: Progress | None) -> list[Tracks]:
+    from tonguetrace.acoustics.measures import measure_acoustics
+
+    return [measure_acoustics(source, progress=progress, **options)]
+
+
+def _measure_face(
+    options: dict[str, Any],
+    appearance: str | None,
+    drawing: Output | None,
+    video: Path,
+    progress: Progress | None,
+) -> list[Tracks]:
+    from tonguetrace.face.appearance import with_own_components
+    from tonguetrace.face.drawing import draw_tracking
+    from tonguetrace.inversion.speaking_face import track_speaker
+
+    face = track_speaker(video, mouths=bool(appearance), progress=progress, **options)
+    if drawing:
+        draw_tracking(video, face, drawing)
+    if appearance and face.mouths is not None:
+        return [with_own_components(face.measures, face.mouths, appearance)]
+    return [face.measures]
+
+
+@dataclass(frozen=True)
+class _Intervals:
+    """The labelled intervals at which tracks are read."""
+
+    textgrid: Path  # or a folder of them
+    tiers: Sequence[str] | None
+    fractions: Sequence[float]
+
+    @classmethod
+    def asked(
+        cls, textgrid: PathLike | None, tiers: Sequence[str] | None, fractions: Sequence[float]
+    ) -> "_Intervals | None":
+        if textgrid is None:
+            if tiers or tuple(fractions) != FRACTIONS:
+                raise TonguetraceError("--tier and --at go with --textgrid")
+            return None
+        if not all(0 <= fraction <= 1 for fraction in fractions):
+            raise TonguetraceError(f"fractions of an interval lie from 0 to 1, not {list(fractions)}")
+        return cls(Path(textgrid).absolute(), [tiers] if isinstance(tiers, str) else tiers, list(fractions))
+
+    def file_of(self, source: FoundFile) -> Path:
+        if not self.textgrid.is_dir():
+            return self.textgrid
+        for path in companions(source, "labels", folder=self.textgrid):
+            return path
+        raise TonguetraceError(f"{source}: has no TextGrid in {self.textgrid}")
+
+    def write(self, source: FoundFile, measure: Callable[[], Iterable[Tracks]], output: Output) -> None:
+        from tonguetrace.io.labels import choose_tier, read_labels
+        from tonguetrace.io.table import write_rows
+        from tonguetrace.motion.intervals import interval_table
+
+        path = self.file_of(source)
+        tiers = read_labels(path)
+        if self.tiers:
+            tiers = {name: choose_tier(tiers, name, path) for name in self.tiers}
+        if not any(tiers.values()):
+            raise TonguetraceError(f"{path}: has no labelled intervals")
+        tracks = Tracks.concatenate(measure())
+        description = describe(tracks.noting(labels=stored_path(path, output)), output)
+        write_rows(replace(output, description=description), interval_table(tracks, tiers, self.fractions))
+
+
+@dataclass(frozen=True)
+class _TracksTask:
+    """Measures one file, and saves its tracks or a table of their intervals."""
+
+    measure: _Measure
+    intervals: _Intervals | None = None
+    also_reads: Sequence[PathLike | None] = ()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"tiers": self.intervals.tiers, "at": self.intervals.fractions} if self.intervals else {}
+
+    def other_inputs(self, source: FoundFile) -> list[PathLike | None]:
+        return [*self.also_reads, self.intervals.file_of(source) if self.intervals else None]
+
+    def check(self, inputs: Sequence[Path], output: PathLike, format: str | None) -> None:
+        """Refuse once what would fail for every input."""
+        suffix = output_suffix(inputs, output, TRACK_SUFFIXES, format).lower()
+        require_writer(suffix)
+        if self.intervals and suffix != ".csv":
+            raise TonguetraceError("--textgrid writes a table of labels, which must be CSV")
+        several = len(inputs) > 1 or any(path.is_dir() for path in inputs)
+        if self.intervals and several and not self.intervals.textgrid.is_dir():
+            raise TonguetraceError(f"{self.intervals.textgrid}: several inputs need a folder of TextGrids")
+
+    def __call__(self, source: FoundFile, output: Output, progress: Progress | None) -> None:
+        measure = partial(self.measure, source.path, progress)
+        if self.intervals:
+            self.intervals.write(source, measure, output)
         else:
-            # joblib keeps its workers, which would stay in an earlier call's working folder.
-            stack.enter_context(joblib.parallel_config("loky", initializer=os.chdir, initargs=(os.getcwd(),)))
-        # Workers elsewhere have another working folder.
-        placed = (Job(j.source.absolute(), j.output.absolute(), j.relative) if scheduler else j for j in jobs)
-        calls = (joblib.delayed(_run_one)(task, job, settings, force) for job in placed)
-        try:
-            yield from joblib.Parallel(-1 if scheduler else workers, return_as="generator_unordered")(calls)
-        except BrokenExecutor as error:
-            raise TonguetraceError("a worker was killed; run this again to do what is left") from error
-
-
-class _Collector(logging.Filter):
-    """Keeps this thread's notices, to be told by the process that the user is watching."""
-
-    def __init__(self) -> None:
-        self.thread = threading.get_ident()
-        self.lines: list[str] = []
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        if record.thread == self.thread:
-            self.lines.append(record.getMessage())
-        return record.thread != self.thread
-
-
-def _run_one(task: Task, job: Job, settings: Callable[[Job], dict[str, Any]], force: bool) -> Outcome:
-    notices.addFilter(collector := _Collector())
-    try:
-        stamp = {"input": file_stamp(job.source), "version": __version__, **settings(job)}
-        if not force and _is_current(job.output, stamp):
-            return Outcome(job, skipped=True)
-        task(job, stamp)
-        return Outcome(job, notices=collector.lines)
-    except TonguetraceError as error:
-        return Outcome(job, error=str(error))
-    except Exception as error:  # whatever one file does, the others go on
-        return Outcome(job, error=f"{job.source}: {type(error).__name__}: {error}")
-    finally:
-        notices.removeFilter(collector)
-
-
-def _is_current(output: Path, stamp: dict[str, Any]) -> bool:
-    if not output.exists():
-        return False
-    from tonguetrace.io.loading import saved_description
-
-    if (description := saved_description(output)) is None:
-        raise TonguetraceError(f"{output}: is there already and is not ours; --force replaces it")
-    return description.get("job") == stamp and unchanged_record(output) is not None
+            save_tracks(measure(), output)

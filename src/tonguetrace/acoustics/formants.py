@@ -11,8 +11,8 @@ import numpy as np
 
 from tonguetrace.acoustics.framing import neighbours
 from tonguetrace.acoustics.linear_prediction import levinson
+from tonguetrace.io.sound import SAMPLE_RATE
 
-SAMPLE_RATE = 16000
 FFT_SIZE = 1024
 GUIDE_BINS = 208  # of 31.25 Hz
 _HERTZ = np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)

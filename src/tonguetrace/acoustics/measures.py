@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import fft
 
-from tonguetrace.acoustics.formants import FFT_SIZE, SAMPLE_RATE, find_formants
+from tonguetrace.acoustics.formants import FFT_SIZE, find_formants
 from tonguetrace.acoustics.framing import frames_at
 from tonguetrace.acoustics.pitch import choose_pitch, pitch_candidates
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.sound import SoundInput, open_sound, sliding_pieces
-from tonguetrace.tracks import Tracks
+from tonguetrace.io.sound import SAMPLE_RATE, SoundInput, open_sound, sliding_pieces
+from tonguetrace.tracks import Progress, Tracks
 
 HOP = 160
 # Windows for pitch and energy, and for formants.
@@ -26,6 +26,7 @@ def measure_acoustics(
     sample_rate: int | None = None,
     channel: int | None = None,
     analysis: str = "default",
+    progress: Progress | None = None,
 ) -> Tracks:
     """`f0`, `f1`, `f2` and `f3` in Hz, and `rms` as a share of full scale, every 10 ms.
 
@@ -42,6 +43,8 @@ def measure_acoustics(
     for start, samples, is_last in pieces:
         inner = slice(_MARGIN_FRAMES if start else 0, None if is_last else -_MARGIN_FRAMES)
         rows.append(_measure(samples, *WINDOWS[analysis])[inner])
+        if progress and sound.duration:
+            progress((start + len(samples)) / SAMPLE_RATE / sound.duration)
     values = np.concatenate(rows)
     time = np.arange(len(values)) * HOP / SAMPLE_RATE
     tracks = Tracks.from_array(time, values[:, :4], ["f0", "f1", "f2", "f3"], "Hz")

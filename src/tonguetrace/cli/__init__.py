@@ -1,7 +1,9 @@
 """The `tonguetrace` command. Each subcommand is a module with `configure` and `run`."""
 
 import argparse
+import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -54,8 +56,23 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
+def _allow_any_text() -> None:
+    """Redirected output on Windows is in a code page that has no IPA, so it gets UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _interrupt(signal_number: int, frame: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    _allow_any_text()
     options = parse(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        # As for Ctrl-C: workers are stopped, and half-written files removed.
+        signal.signal(signal.SIGTERM, _interrupt)
     try:
         return options.run(options) or 0
     except BrokenPipeError:

@@ -1,14 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tonguetrace.batch import Job
-from tonguetrace.cli.files import add_file_options, is_single, run_files
+from tonguetrace.batch import measure_face_files
+from tonguetrace.cli.files import add_file_options, run_files
 from tonguetrace.cli.options import add_tracker, positive
-from tonguetrace.errors import TonguetraceError
 from tonguetrace.face import appearance
-from tonguetrace.inversion.speaking_face import track_speaker
-from tonguetrace.io.sound import VIDEO_SUFFIXES
-from tonguetrace.tracks import Progress, Tracks
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -31,31 +27,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    if options.draw and (
-        not is_single(options) or options.mouth_box or options.draw.suffix.lower() != ".mp4"
-    ):
-        raise TonguetraceError("--draw names an .mp4 file, and goes with one video of a whole face")
-    # What is drawn is an output, and run_files takes the other paths for inputs.
-    options.draw = options.draw and str(options.draw)
-    return run_files(options, VIDEO_SUFFIXES, _measure)
-
-
-def _measure(options: Namespace, job: Job, progress: Progress | None) -> list[Tracks]:
-    kind = options.appearance or (options.mouth_box and "principal")
-    face = track_speaker(
-        job.source,
-        tracker=options.tracker,
-        eye_distance=options.eye_distance,
-        mouth_box=options.mouth_box,
-        mouths=bool(kind),
-        progress=progress,
-    )
-    if options.draw:
-        from tonguetrace.face.drawing import draw_tracking
-
-        draw_tracking(job.source, face, options.draw)
-    if face.mouths is None:
-        return [face.measures]
-    pixels = appearance.differences(face.mouths)
-    found = appearance.components(face.measures.time, pixels, appearance.learn_basis(pixels, kind))
-    return [face.measures.with_channels(found.channels)]
+    names = ("tracker", "eye_distance", "mouth_box", "appearance", "draw")
+    return run_files(measure_face_files, options, **{name: getattr(options, name) for name in names})

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from tonguetrace.errors import require
+from tonguetrace.errors import TonguetraceError, require
 from tonguetrace.tracks import Tracks
 
 COMPONENTS = 50
@@ -22,21 +22,37 @@ def differences(mouths: np.ndarray) -> np.ndarray:
 
 def learn_basis(pixels: np.ndarray, kind: str = "independent", count: int = COMPONENTS) -> np.ndarray:
     """Pixels × components, each with unit variance over the frames given."""
+    if kind not in KINDS:
+        raise TonguetraceError(f"the appearance is {' or '.join(KINDS)}, not {kind!r}")
     pixels = pixels[np.isfinite(pixels[:, 0])]
     pixels = pixels[:: 1 + len(pixels) // _MOST_FRAMES]
     pixels = pixels - pixels.mean(axis=0)
-    # A randomised range finder: the full decomposition would take seconds.
-    sketch = np.random.default_rng(0).standard_normal((pixels.shape[1], count + 30), np.float32)
-    for _ in range(3):
-        sketch = np.linalg.qr(pixels.T @ (pixels @ sketch))[0]
-    _, sizes, directions = np.linalg.svd(pixels @ sketch, full_matrices=False)
-    count = max(1, min(count, int((sizes > 1e-4 * sizes[0]).sum())))
-    basis = sketch @ directions[:count].T * (np.sqrt(len(pixels)) / (sizes[:count] + 1e-9))
+    sizes, directions = _principal_axes(pixels, count)
+    count = max(1, int((sizes > 1e-4 * sizes[0]).sum()))
+    basis = directions[:count].T * (np.sqrt(len(pixels)) / (sizes[:count] + 1e-9))
     if kind == "independent":
         ica = require("sklearn.decomposition", "train").FastICA(whiten=False, fun="exp", random_state=0)
         with warnings.catch_warnings(action="ignore"):
             basis = basis @ ica.fit(pixels @ basis).components_.T
     return basis.astype(np.float32)
+
+
+def _principal_axes(pixels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest singular values and their directions. Finding all of them would take seconds."""
+    from scipy.sparse.linalg import svds
+
+    if len(pixels) <= 2 * count or not pixels.any():  # too little for an iterative method
+        _, sizes, directions = np.linalg.svd(pixels, full_matrices=False)
+        return sizes[:count], directions[:count]
+    _, sizes, directions = svds(pixels, count, random_state=0)
+    largest_first = np.argsort(-sizes)
+    return sizes[largest_first], directions[largest_first]
+
+
+def with_own_components(measures: Tracks, mouths: np.ndarray, kind: str) -> Tracks:
+    """Add the components of `mouths`, in a basis that is learned from them alone."""
+    pixels = differences(mouths)
+    return measures.with_channels(components(measures.time, pixels, learn_basis(pixels, kind)).channels)
 
 
 def component_names(basis: np.ndarray) -> list[str]:

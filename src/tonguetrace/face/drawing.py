@@ -6,20 +6,21 @@ import cv2
 import numpy as np
 
 from tonguetrace.face.measuring import FaceVideo
-from tonguetrace.io.atomic import PathLike, refuse_to_overwrite, replacing
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import NoSoundError, read_sound
 from tonguetrace.io.video import read_pictures, write_mp4
+from tonguetrace.io.writing import claim, replacing
 
 _SUBPIXEL_BITS = 4
 
 
 def draw_tracking(video: PathLike, face: FaceVideo, path: PathLike) -> None:
-    refuse_to_overwrite([path], [video])
+    output = claim(path, suffixes=[".mp4"], inputs=[video])
     try:
         sound = read_sound(video)
     except NoSoundError:
         sound = None
-    with replacing(path) as partial, open(partial, "wb") as file:
+    with replacing(output) as partial, open(partial, "wb") as file:
         write_mp4(file, _drawn(video, face), sound)
 
 

@@ -10,7 +10,7 @@ from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.face.columns import face_tracks
 from tonguetrace.face.following import MOUTH_SIZE, Face, Tracker, follow_faces
 from tonguetrace.face.mesh_model import NoFaceModelError, face_model
-from tonguetrace.io.atomic import PathLike
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.video import Picture, read_pictures, video_duration
 from tonguetrace.motion.sync import lagged_correlation
 from tonguetrace.tracks import Progress, Tracks

@@ -10,8 +10,8 @@ import numpy as np
 
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.face.measuring import FaceVideo, track_face
-from tonguetrace.io.atomic import PathLike
 from tonguetrace.io.guard import reading
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.table import write_json
 from tonguetrace.io.video import Picture, read_pictures
 from tonguetrace.tracks import Tracks, coordinates

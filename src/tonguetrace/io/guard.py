@@ -11,17 +11,15 @@ from tonguetrace.errors import TonguetraceError
 
 MAX_BYTES = 2**30
 # What parsers, ours and libraries', raise when bytes are not what their format promises.
+# TypeError, AttributeError and NameError are not among them: in our code, they are bugs.
 _DAMAGE = (
     ArithmeticError,
-    AttributeError,
     EOFError,
     LookupError,
     MemoryError,
     OSError,
     RuntimeError,
     StopIteration,
-    TypeError,
-    UnboundLocalError,
     ValueError,
     struct.error,
     zipfile.BadZipFile,
@@ -31,7 +29,10 @@ _DAMAGE = (
 
 @contextmanager
 def reading(path: Path, kind: str, *also: type[Exception]) -> Iterator[None]:
-    """Refuse a missing, empty or huge file, and turn a parser's failure into one line."""
+    """Refuse a missing, empty or huge file, and turn a parser's failure into one line.
+
+    `also` names what a library's parser raises beside the usual. Keep such a block to that call.
+    """
     require_file(path)
     check_size(path, path.stat().st_size)
     failures = _DAMAGE + also

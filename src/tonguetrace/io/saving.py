@@ -4,13 +4,14 @@ import csv
 import json
 import struct
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tonguetrace.errors import TonguetraceError, require
+from tonguetrace.errors import require
 from tonguetrace.io.descriptions import DESCRIBED_BESIDE, Description, describe
 from tonguetrace.io.even_clock import evenly_spaced
 from tonguetrace.io.mview_writer import write_mview
@@ -25,15 +26,24 @@ _ROWS_AT_ONCE = 2000
 def save_tracks(pieces: Iterable[Tracks], path: PathLike, *, force: bool = False) -> None:
     """Write pieces that follow one another. CSV, SSFF and Parquet never hold them all at once."""
     output = claim(path, suffixes=TRACK_SUFFIXES, force=force)
-    writer = writer_for(output.path)
+    suffix = output.path.suffix.lower()
+    require_writer(suffix)
     pieces = iter(pieces)
     first = next(pieces)
     output = claim(output, inputs=[first.origin.source, first.origin.face_source])
+    # Only the last piece tells of damage at a recording's end, so this is filled in afterwards.
     description: Description = {}
-    goes_beside = output.path.suffix.lower() in DESCRIBED_BESIDE
-    with replacing(output, description=description if goes_beside else None) as partial:
-        last = writer(chain([first], pieces), partial, output.path)
+    with replacing(
+        replace(output, description=description if suffix in DESCRIBED_BESIDE else None)
+    ) as partial:
+        last = _WRITERS[suffix](chain([first], pieces), partial, output.path)
         description |= describe(last, output.path)
+
+
+def require_writer(suffix: str) -> None:
+    """Say before the work if a format needs an extra that is not installed."""
+    if suffix == ".parquet":
+        require("pyarrow", "tables")
 
 
 def _write_csv(pieces: Iterator[Tracks], partial: Path, path: Path) -> Tracks:
@@ -117,20 +127,12 @@ def _write_wav(pieces: Iterator[Tracks], partial: Path, path: Path) -> Tracks:
 
 # Writes the pieces to a hidden file that will become the path, and returns the last piece.
 Writer = Callable[[Iterator[Tracks], Path, Path], Tracks]
-WRITERS: dict[str, Writer] = {
-    "csv": _write_csv,
-    "npz": _write_npz,
-    "mat": write_mview,
-    "ssff": _write_ssff,
-    "wav": _write_wav,
-    "parquet": _write_parquet,
+_WRITERS: dict[str, Writer] = {
+    ".csv": _write_csv,
+    ".npz": _write_npz,
+    ".mat": write_mview,
+    ".ssff": _write_ssff,
+    ".wav": _write_wav,
+    ".parquet": _write_parquet,
 }
-TRACK_SUFFIXES = tuple(f".{extension}" for extension in WRITERS)
-
-
-def writer_for(path: Path) -> Writer:
-    if (extension := path.suffix.lower().lstrip(".")) not in WRITERS:
-        raise TonguetraceError(f"{path}: end the name in one of {', '.join(TRACK_SUFFIXES)}")
-    if extension == "parquet":
-        require("pyarrow", "tables")
-    return WRITERS[extension]
+TRACK_SUFFIXES = tuple(_WRITERS)

@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.io.atomic import PathLike
+from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import Sound, encode_sound, open_media, pictures, start_time
 
 MAX_PIXELS = 8192 * 4352

@@ -9,7 +9,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from tonguetrace.io.records import (
 
 # Characters of a name that its hidden half keeps. At four bytes each, they stay under the usual 255.
 _NAME_KEPT = 50
+_unfinished: set[Path] = set()
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Output:
     command: str = ""
     in_folder: bool = False
     settings: str | None = None  # see `Record`
+    description: Description | None = None  # saved beside the file, as it stands once that is written
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -89,21 +91,18 @@ def claim(
 
 
 @contextmanager
-def replacing(path: PathLike, *, description: Description | None = None) -> Iterator[Path]:
+def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a hidden path beside `path`, which takes its place once the block has ended well.
 
-    The hidden name ends in `.part`, so tell the writer its format. A `description` is saved beside
-    the file as it stands when the block ends, so the block may fill it in.
+    The hidden name ends in `.part`, so tell the writer its format.
     """
     output = claim(path)
     with whole_file(output.path) as partial:
         yield partial
         _refuse_to_replace(output)  # the work may have taken hours
-        text = record_text(partial, _record(output), description)
-        record_path = (
-            hidden_record_path(output.path) if description is None else description_path(output.path)
-        )
-        with whole_file(record_path) as new_record:
+        text = record_text(partial, _record(output), output.description)
+        place = hidden_record_path if output.description is None else description_path
+        with whole_file(place(output.path)) as new_record:
             new_record.write_text(text, encoding="utf-8")
             # The old file goes first, so that a kill cannot leave it under the new one's record.
             remove_result(output.path)
@@ -124,11 +123,20 @@ def whole_file(path: PathLike) -> Iterator[Path]:
     partial = path.with_name(f".{path.name[:_NAME_KEPT]}.{secrets.token_hex(4)}.part")
     with _writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
+        _unfinished.add(partial)
         try:
             yield partial
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+            _unfinished.discard(partial)
+
+
+def discard_unfinished() -> None:
+    """Delete the hidden halves that this process is writing, before it ends abruptly."""
+    for partial in list(_unfinished):
+        with suppress(OSError):
+            partial.unlink()
 
 
 def remove_leftovers(outputs: Iterable[PathLike]) -> None:
