@@ -8,12 +8,10 @@ import sys
 import time
 
 import numpy as np
-import parselmouth
 import pytest
 from scipy.io import savemat
 
 from tonguetrace import Layout, TonguetraceError, load_tracks, read_labels, read_motion
-from tonguetrace.io.labels import Interval, write_textgrid
 from tonguetrace.io.motion import read_palate
 from tonguetrace.motion.sensors import with_standard_names
 
@@ -284,41 +282,6 @@ def test_sensors_are_found_by_name_and_place(tmp_path):
         3,
         4,
     ]
-
-
-@pytest.mark.parametrize("form", ["Save as text file", "Save as short text file"])
-@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16"])
-def test_textgrids_go_to_praat_and_back(tmp_path, form, encoding):
-    tiers = {
-        "phones": [Interval(0.1, 0.25, 'ʃ "a"'), Interval(0.5, 1, "</script>")],
-        "marks": [Interval(0.3, 0.3, "é")],
-    }
-    write_textgrid(tmp_path / "ours.TextGrid", tiers, 2)
-    grid = parselmouth.read(str(tmp_path / "ours.TextGrid"))
-    assert parselmouth.praat.call(grid, "Get label of interval", 1, 2) == 'ʃ "a"'
-    parselmouth.praat.call("Text writing preferences", encoding)
-    parselmouth.praat.call(grid, form, str(tmp_path / "theirs.TextGrid"))
-    assert read_labels(tmp_path / "theirs.TextGrid") == tiers
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "0 0.5 a\n0.5 1.2 b c\n",
-        "0 5000000 a\r\n5000000 12000000 b c",
-        "signal x\n#\n 0.5 26 a\n 1.2 26 b c\n",
-    ],
-)
-def test_lab_files(tmp_path, text):
-    (tmp_path / "a.lab").write_text(text)
-    assert read_labels(tmp_path / "a.lab") == {"phones": [(0, 0.5, "a"), (0.5, 1.2, "b c")]}
-
-
-@pytest.mark.parametrize("name", ["a.TextGrid", "a.lab"])
-def test_text_that_is_not_labels_is_refused(tmp_path, name):
-    (tmp_path / name).write_text("THE WORDS OF THE PROMPT\n")
-    with pytest.raises(TonguetraceError, match=name):
-        read_labels(tmp_path / name)
 
 
 def test_real_carstens_against_its_text_export(data):

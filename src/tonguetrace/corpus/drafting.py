@@ -10,17 +10,18 @@ import numpy as np
 from tonguetrace.corpus.description import write_description
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.folders import visible_files
-from tonguetrace.io.labels import LABEL_SUFFIXES, read_labels
+from tonguetrace.io.labels import read_labels
 from tonguetrace.io.motion import MOTION_SUFFIXES, read_motion
 from tonguetrace.io.readers.matlab import mview_entries
 from tonguetrace.io.sound import MEDIA_SUFFIXES, VIDEO_SUFFIXES
+from tonguetrace.io.suffixes import LABEL_SUFFIXES
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.tracks import coordinates
 
 _SUFFIXES = {
     "motion": MOTION_SUFFIXES,
     "sound": MEDIA_SUFFIXES - VIDEO_SUFFIXES,
-    "labels": frozenset(LABEL_SUFFIXES),
+    "labels": frozenset(map(str.lower, LABEL_SUFFIXES)),
     "video": VIDEO_SUFFIXES,
 }
 _TOP = """names finds speaker and text in a take's name. Without it the speaker is the subfolder,
