@@ -47,6 +47,7 @@ def test_an_offset_in_a_column_does_not_matter_and_any_subset_will_do(tmp_path, 
 def test_a_face_out_of_step_is_corrected_and_said_to_be(speech, clean, face, caplog, lag):
     tracks = invert(speech, sample_rate=16000, face=face.shifted(lag))
     assert tracks.provenance["face_lag"] == pytest.approx(lag, abs=0.015) and "correcting" in caplog.text
+    assert tracks.origin.face_lag == pytest.approx(lag, abs=0.015)
     assert made.r(tracks, clean, ["lower_lip_z"]) > 0.97
 
 
@@ -70,3 +71,30 @@ def test_a_face_of_no_confidence_counts_for_nothing(speech, clean, face):
         clean.frames(late).array(),
         atol=1e-3,
     )
+
+
+@pytest.mark.parametrize(
+    ("column", "scale", "message"),
+    [("mouth_width", 5, "is about 2"), ("mouth_width", 0.1, "is about 4"), ("mouth_height", 9, "moves by")],
+)
+def test_measures_that_no_mouth_has_are_refused(tmp_path, run, face, column, scale, message):
+    made.table(tmp_path / "face.csv", face.with_channels({column: scale * face[column]}))
+    arguments = "invert", sample_clip(), "--face", tmp_path / "face.csv", "-o", tmp_path / "a.csv"
+    assert f"face.csv: {column} {message}" in run(*arguments, fails=True)
+
+
+def test_a_cameras_table_gives_the_same_without_its_description(tmp_path, speech, face):
+    hidden = {name: np.zeros(len(face)) for name in ("upper_teeth", "lower_teeth")}
+    face.with_channels(hidden | {"upper_lip_protrusion": np.sin(9 * face.time)}).save(tmp_path / "face.csv")
+    described = invert(speech, sample_rate=16000, face=tmp_path / "face.csv")
+    (tmp_path / "face.csv.json").unlink()
+    bare = invert(speech, sample_rate=16000, face=tmp_path / "face.csv")
+    np.testing.assert_array_equal(bare.array(), described.array())
+
+
+def test_provenance_steers_nothing(speech, face):
+    plain, noted = (
+        invert(speech, sample_rate=16000, face=given.with_origin(face_input="sensors"))
+        for given in (face, face.noting(tracker="landmarks", protrusion="inferred"))
+    )
+    np.testing.assert_array_equal(plain.array(), noted.array())

@@ -75,6 +75,7 @@ def test_posteriors_keep_their_rows_across_windows(speech):
     [
         ("card.json", {"format": 99}, "later tonguetrace"),
         ("card.json", {"format": 1}, "lacks"),
+        ("card.json", b"[1]", "damaged"),
         ("card.json", {"front_end": {"level": "loud"}}, "front_end.level"),
         ("card.json", {"speakers": {}}, "no speaker"),
         ("card.json", {"inventory": None}, "no inventory"),

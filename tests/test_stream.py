@@ -73,3 +73,18 @@ def test_bad_input_is_refused_and_loses_nothing(speech):
     assert made.distance(Tracks.concatenate([stream.push(speech), stream.finish()]), streamed(speech)) == 0
     with pytest.raises(TonguetraceError, match="finished"):
         stream.push(speech)
+
+
+@pytest.mark.parametrize("height", [0.0, 17.0])
+def test_a_mouth_that_a_camera_sees_held_still_is_drawn_as_it_is(height):
+    time = np.arange(150) / 25
+    face = Tracks(time, {"mouth_height": np.full(150, height)}).with_origin(face_input="camera")
+    hush = np.random.default_rng(0).normal(0, 1e-3, 96000)
+    np.testing.assert_allclose(Stream().push(hush, face)["lip_aperture"], height, atol=0.3)
+
+
+def test_samples_that_would_overflow_are_refused_and_the_stream_goes_on(speech):
+    stream = Stream()
+    with pytest.raises(TonguetraceError, match="larger than"):
+        stream.push(np.full(800, 3e38, np.float32))
+    np.testing.assert_array_equal(stream.push(speech[:8000]).array(), Stream().push(speech[:8000]).array())

@@ -1,4 +1,4 @@
-"""Named channels on a clock: the one type that every step takes and returns."""
+"""Named channels on a clock: motion, face measures and estimates alike."""
 
 from __future__ import annotations
 
@@ -24,12 +24,17 @@ QUATERNION = ("q0", "qx", "qy", "qz")  # the axes of a sensor's orientation
 
 BAND = 1.645  # the 90% band is this many spreads either side
 
+FaceInput = Literal["camera", "stereo", "sensors"]
 Progress = Callable[[float], None]  # told the share of a long step that is done
 
 
 def coordinates(points: Iterable[str], axes: Iterable[str] = "xz") -> list[str]:
     """Channel names of points: `coordinates(["jaw"])` is `["jaw_x", "jaw_z"]`."""
     return [f"{point}_{axis}" for point in points for axis in axes]
+
+
+CHANNELS = coordinates(POINTS)  # what a general model estimates, the tongue's first
+TONGUE_CHANNELS = coordinates(TONGUE)
 
 
 def frame_times(duration: float, rate: float) -> np.ndarray:
@@ -43,9 +48,10 @@ class Origin:
 
     estimated_from: Literal["sound", "face", "both"] | None = None  # None for a measurement
     tract: str | dict[str, Any] | None = None  # the tract of an estimate, as `Tract.to_json` gives it
-    face_input: Literal["camera", "stereo", "sensors"] = "sensors"  # what took face measures
+    face_input: FaceInput = "sensors"  # what took face measures
     source: str | None = None  # the recording or the motion file
     face_source: str | None = None
+    face_lag: float = 0.0  # seconds by which the picture trailed the sound, where that was corrected
     channel: int | None = None  # of the source's sound, counted from 1
     frame_rate: float | None = None  # for tracks too short to show theirs
 

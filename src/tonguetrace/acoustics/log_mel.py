@@ -3,8 +3,8 @@
 import numpy as np
 
 from tonguetrace.acoustics.framing import frames_at
+from tonguetrace.io.sound import SAMPLE_RATE
 
-SAMPLE_RATE = 16000
 HOP = 160
 WINDOW = 400
 BANDS = 80

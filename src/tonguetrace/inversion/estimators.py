@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from tonguetrace.acoustics.framing import neighbours
-from tonguetrace.acoustics.log_mel import SAMPLE_RATE
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.listening import FRAME_RATE, face_input, listen
 from tonguetrace.inversion.windows import Estimator, over_windows
-from tonguetrace.io.sound import SoundSource
+from tonguetrace.io.sound import SAMPLE_RATE, SoundSource
 from tonguetrace.model.card import Extra, Use
 from tonguetrace.model.file import Model
 from tonguetrace.tracks import Progress, Tracks

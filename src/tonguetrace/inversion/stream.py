@@ -7,7 +7,6 @@ import av
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tonguetrace.acoustics.log_mel import SAMPLE_RATE
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.face.columns import DISTANCES, LEAST_CONFIDENCE, as_measures
 from tonguetrace.inversion import fusion
@@ -16,12 +15,12 @@ from tonguetrace.inversion.channels import SpeakerFrame
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.listening import FRAME_RATE
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.sound import audio_frame, check_sample_rate
+from tonguetrace.io.sound import SAMPLE_RATE, audio_frame, check_sample_rate
 from tonguetrace.model.file import Model, load_model
 from tonguetrace.tracks import Tracks, frame_times
 
-_FACE_HOLDS = 0.15  # seconds for which a face measure stays good
-_FACE_MEMORY = 250  # frames over which the face's offset is learned
+FACE_HOLDS = 0.15  # seconds for which a face measure stays good: two pictures at 15 a second
+_LOUDEST = 2.0**32  # beyond 32-bit integers as floats; the power of far larger samples overflows
 _FACES_KEPT = 20_000
 
 
@@ -30,6 +29,8 @@ class Stream:
 
     The result does not depend on how the sound is cut, and memory does not grow. It has the
     channels and the frame count that `invert` gives, from a smaller, causal network.
+
+    `model` is one from `train`, and `speaker` one of its speakers; by default, the first.
 
     >>> stream = Stream(sample_rate=16000)
     >>> len(stream.push(np.zeros(8000))) + len(stream.finish())
@@ -53,9 +54,8 @@ class Stream:
         self._resampler = av.AudioResampler("flt", rate=SAMPLE_RATE)
         self._received, self._finished = 0, False
         self._no_frames: Tracks | None = None  # small pieces ask for these very often
-        self._faces: deque[np.ndarray] = deque(maxlen=_FACES_KEPT)  # time, confidence, distances
-        self._offset, self._seen = np.zeros((2, len(DISTANCES)))
-        self._variance, self._filmed = np.zeros(2), False
+        self._faces: deque[tuple[float, fusion.SeenFace]] = deque(maxlen=_FACES_KEPT)  # with their times
+        self._context = fusion.SoFar()
 
     def push(self, samples: ArrayLike, face: Tracks | None = None) -> Tracks:
         """Take one channel of samples, and return the frames that are now ready, which may be none.
@@ -66,21 +66,9 @@ class Stream:
         samples = np.asarray(samples)
         if self._finished:
             raise TonguetraceError("stream: it has finished; start a new Stream")
-        if (
-            samples.dtype.kind not in "iuf"
-            or samples.shape[1:] not in ((), (1,))
-            or not samples.ndim
-            or not np.isfinite(samples).all()
-        ):
-            raise TonguetraceError(
-                f"stream: needs finite samples of one channel, not {samples.dtype} {samples.shape}"
-            )
+        _check(samples)
         if face is not None and len(face):
-            measures, self._filmed = as_measures(face).channels, fusion.is_filmed(face)
-            columns = [measures.get(name, np.nan * face.time) for name in DISTANCES]
-            self._faces.extend(
-                np.column_stack([face.time, measures.get("confidence", 1 + 0 * face.time), *columns])
-            )
+            self._faces.extend(zip(face.time, _each_frame(face), strict=True))
         self._received += len(samples)
         resampled = self._resampled(audio_frame(samples, self.sample_rate)) if len(samples) else np.zeros(0)
         return self._tracks(self._network.push(resampled))
@@ -101,43 +89,44 @@ class Stream:
     def _tracks(self, estimate: Estimate) -> Tracks:
         if not len(estimate) and self._no_frames is not None:
             return self._no_frames
-        estimate = self._with_face(estimate)
+        if self._faces and self._model.general.fusion:
+            self._fuse(estimate)
         if read_out := self._model.stream_read_out:
             inputs = read_out_inputs(estimate)
             mean, spread = read_out(inputs, inputs.shape[1]), read_out.spread_at(estimate.speech)
             estimate = replace(estimate, mean=mean.astype(np.float32), spread=spread.astype(np.float32))
-        tracks = self._frame.tracks(estimate).noting(
-            source="stream", use="both" if self._seen.any() else "sound"
-        )
+        use = "both" if self._context.has_seen else "sound"
+        tracks = self._frame.tracks(estimate).noting(source="stream", use=use).with_origin(estimated_from=use)
         if not len(tracks):
             self._no_frames = tracks
         return tracks
 
-    def _with_face(self, frames: Estimate) -> Estimate:
-        """Frame by frame, with running means where a file's fusion has the whole take's."""
-        for index, time in enumerate(frames.time if self._faces and self._model.general.fusion else ()):
+    def _fuse(self, estimate: Estimate) -> None:
+        """Frame by frame, so that the cuts do not matter, each with the latest face before it."""
+        for index, time in enumerate(estimate.time):
             while len(self._faces) > 1 and self._faces[1][0] <= time:
                 self._faces.popleft()
-            seen_at, confidence, *face = self._faces[0]
-            if not (0 <= time - seen_at <= _FACE_HOLDS and confidence >= LEAST_CONFIDENCE):
-                continue
-            frame = frames[index : index + 1]
-            speech = frame.flags[0, 0] + 0.02
-            self._variance = 0.98 * self._variance + [
-                speech * fusion.relative_variance(frame, self._model.general)[0],
-                speech,
-            ]
-            difference = face - frame.mean[0] @ fusion.SHOWS
-            self._seen += np.isfinite(difference)
-            self._offset += np.nan_to_num(difference - self._offset) / self._seen.clip(1, _FACE_MEMORY)
-            level, weight = self._variance[:1] / self._variance[1], np.array([min(confidence, 1.0)])
-            fused = fusion.fuse(
-                frame,
-                self._model.general,
-                (difference - self._offset)[None],
-                weight,
-                level,
-                filmed=self._filmed,
-            )
-            frames.mean[index], frames.spread[index] = fused.mean[0], fused.spread[0]
-        return frames
+            seen_at, face = self._faces[0]
+            if 0 <= time - seen_at <= FACE_HOLDS and face.weight[0] >= LEAST_CONFIDENCE:
+                fused = fusion.fuse(estimate[index : index + 1], face, self._model.general, self._context)
+                estimate.mean[index], estimate.spread[index] = fused.mean[0], fused.spread[0]
+
+
+def _check(samples: np.ndarray) -> None:
+    is_one_channel = samples.ndim > 0 and samples.shape[1:] in ((), (1,))
+    if samples.dtype.kind not in "iuf" or not is_one_channel or not np.isfinite(samples).all():
+        raise TonguetraceError(
+            f"stream: needs finite samples of one channel, not {samples.dtype} {samples.shape}"
+        )
+    if samples.dtype.kind == "f" and len(samples) and float(np.abs(samples).max()) > _LOUDEST:
+        raise TonguetraceError("stream: the samples are larger than those of any recording")
+
+
+def _each_frame(face: Tracks) -> list[fusion.SeenFace]:
+    measures = as_measures(face).channels
+    distances = np.column_stack([measures.get(name, np.nan * face.time) for name in DISTANCES])
+    weight = measures.get("confidence", np.ones(len(face))).clip(max=1)
+    return [
+        fusion.SeenFace(distances[[index]], weight[[index]], face.origin.face_input)
+        for index in range(len(face))
+    ]

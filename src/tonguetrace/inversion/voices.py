@@ -4,18 +4,19 @@ from itertools import islice
 
 import numpy as np
 
-from tonguetrace.acoustics.log_mel import SAMPLE_RATE, log_mel, normalise
-from tonguetrace.io.sound import SoundSource
+from tonguetrace.acoustics.log_mel import log_mel, normalise
+from tonguetrace.io.sound import SAMPLE_RATE, SoundSource
 from tonguetrace.model.file import Model
 
 _BLOCKS_HEARD = 6
+_LOUD = 0.6  # in the units of `normalise`: within 24 dB of the peak
 
 
 def voice_print(samples: np.ndarray) -> np.ndarray:
     """The mean and spread of each band over the loud frames, and 1 for an intercept."""
     spectra = normalise(log_mel(samples))
     level = spectra.max(axis=1)
-    loud = spectra[level >= level.max() - 0.6]
+    loud = spectra[level >= level.max() - _LOUD]
     return np.r_[loud.mean(axis=0), loud.std(axis=0), 1]
 
 

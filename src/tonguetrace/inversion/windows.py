@@ -7,10 +7,9 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from tonguetrace.acoustics.log_mel import SAMPLE_RATE
 from tonguetrace.cores import one_blas_thread, usable_cores
 from tonguetrace.inversion.estimate import Estimate
-from tonguetrace.io.sound import sliding_pieces
+from tonguetrace.io.sound import SAMPLE_RATE, sliding_pieces
 from tonguetrace.tracks import frame_times
 
 WINDOW, OVERLAP = 6.0, 0.5  # seconds; whole frames at 50 Hz and at 60 Hz

@@ -1,160 +1,117 @@
-"""Inversion with a face: getting it, checking it against the sound, and handing it to the model."""
+"""Inversion with a face: checking it against the sound, and handing it to the model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.face import appearance
-from tonguetrace.face.columns import DISTANCES, as_measures, centred
+from tonguetrace.errors import notices
+from tonguetrace.face.columns import DISTANCES, centred
 from tonguetrace.face.lip_pixels import ramp
-from tonguetrace.face.measuring import Box, NoFaceError
+from tonguetrace.face.measuring import NoFaceError
 from tonguetrace.inversion import agreement, fusion
 from tonguetrace.inversion.estimate import Estimate
-from tonguetrace.inversion.estimators import run_model
-from tonguetrace.inversion.speaking_face import track_speaker
-from tonguetrace.io.loading import load_tracks
-from tonguetrace.io.paths import PathLike
+from tonguetrace.inversion.estimators import estimate_sound, run_model
+from tonguetrace.inversion.face_source import FaceSource
 from tonguetrace.io.sound import SoundSource
+from tonguetrace.model.card import Use
 from tonguetrace.model.file import Model
-from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.motion.sync import moving_mean
-from tonguetrace.tracks import Progress, Tracks, frame_times
+from tonguetrace.tracks import Tracks, frame_times
 
-_MARKER_SETS = ("markers", "frontal", "depth")
-_WHILE_SPEAKING = np.array([1.0, 0.15, 0.65])  # the flags' means, for a film with no sound
-_FRAMES_A_STRETCH = 300
+_WHILE_SPEAKING = np.array([1.0, 0.15, 0.65])  # the flags' means in read speech, for a film with no sound
+_STILL, _SPEAKING = 0.3, 0.8  # mm a frame: the tracker's jitter, and lips in speech
+_FRAMES_A_STRETCH = 300  # as many as a window of sound gives
 
 
 @dataclass(frozen=True)
-class FaceSource:
-    """Where the face is to come from."""
-
-    face: Tracks | PathLike | None
-    video: PathLike | None
-    tracker: str | None
-    mouth_box: Box | None
-    progress: Progress | None
+class WithFace:
+    stretches: Iterable[Estimate]
+    use: Use  # "sound" if the face was dropped
+    facts: dict[str, Any]  # for the provenance
+    lag: float = 0.0  # that was corrected
 
 
-def with_face(
-    model: Model, judge: Model, sound: SoundSource | None, origin: FaceSource, facts: dict[str, Any]
-) -> Iterator[Estimate]:
-    """Like `run_model`. What was used, and why, is added to `facts`.
+def estimate_with_face(
+    model: Model, general: Model, sound: SoundSource | None, source: FaceSource
+) -> WithFace:
+    """`general` has fusion statistics, and tells whether the face belongs to the sound.
 
-    `judge` has fusion statistics, and tells whether the face belongs to the sound.
+    Where there is sound, a face that cannot be used is dropped with a notice.
     """
-    fuses = model.fusion is not None
-
-    @cache
-    def from_sound() -> Estimate:
-        return Estimate.concatenate(run_model(judge, sound))
-
+    facts: dict[str, Any] = {}
+    heard, lag = None, 0.0
     try:
-        if not fuses and not model.card.inputs.face:
-            raise NoFaceError(f"the model {model.card.name} was trained without a face")
-        face = _face(model, judge, origin, sound)
+        face = source.read(model, general, sound)
         facts |= {
-            f"face_{key}" if key == "source" else key: face.provenance[key]
-            for key in ("source", "tracker", "tracker_reason")
-            if key in face.provenance
+            key: face.provenance[key] for key in ("tracker", "tracker_reason") if key in face.provenance
         }
-        if sound and set(face) & set(DISTANCES):
-            face = _in_step(face, from_sound(), judge, facts)
+        facts |= {"face_source": source.path} if source.path else {}
+        if sound and _has_distances(face):
+            heard = estimate_sound(general, sound)
+            verdict = _agreement(face, heard, general, source.name)
+            correlation = None if np.isnan(verdict.correlation) else round(verdict.correlation, 2)
+            facts |= {"face_agreement": correlation, "face_lag": round(verdict.lag, 3)}
+            face, lag = _in_step(face, verdict, source.name), verdict.lag
     except NoFaceError as error:
         if sound is None:
             raise
         notices.warning(f"{error}; going by the sound alone")
-        facts["face_dropped"] = str(error)
-        yield from (_stretches(from_sound()) if fuses else run_model(model, sound, progress=origin.progress))
-        return
-    facts["use"] = "both" if sound else "face"
-    if fuses:
-        yield from _stretches(
-            _fused(from_sound() if sound else _unheard(model, face), face, model, heard=bool(sound))
+        is_general = model is general
+        alone = (
+            _stretches(heard) if heard and is_general else run_model(model, sound, progress=source.progress)
         )
+        return WithFace(alone, "sound", facts | {"face_dropped": str(error)})
+
+    stretches: Iterable[Estimate]
+    if model.fusion:
+        estimate, context = heard or _unheard(model, face), fusion.WholeTake(heard=bool(sound))
+        stretches = _stretches(fusion.fuse(estimate, _seen(face, estimate.time), model, context))
     else:
-        inputs = face.with_channels(centred(face).channels) if set(face) & set(DISTANCES) else face
-        yield from run_model(model, sound, inputs)
+        inputs = face.with_channels(centred(face).channels) if _has_distances(face) else face
+        stretches = run_model(model, sound, inputs)
+    return WithFace(stretches, "both" if sound else "face", facts, lag)
 
 
-def _face(model: Model, judge: Model, origin: FaceSource, sound: SoundSource | None) -> Tracks:
-    face_set, names = model.card.inputs.face_set, model.card.inputs.face
-    if origin.face is not None:
-        given = origin.face if isinstance(origin.face, Tracks) else load_tracks(origin.face)
-        given = given if isinstance(origin.face, Tracks) else given.noting(source=str(origin.face))
-        face = with_standard_names(given) if face_set in _MARKER_SETS else as_measures(given)
-    else:
-        assert origin.video is not None
-        basis = model.appearance
-        if origin.mouth_box and basis is None:
-            raise TonguetraceError(
-                "--mouth-box needs a model trained on the mouth's appearance; see docs/video.md"
-            )
-        if face_set in _MARKER_SETS:
-            raise NoFaceError(f"the model {model.card.name} takes markers, with --face, and not video")
-        options = {"tracker": origin.tracker, "mouth_box": origin.mouth_box, "progress": origin.progress}
-        seen = track_speaker(origin.video, sound, model=judge, mouths=basis is not None, **options)
-        face = seen.measures
-        if basis is not None and seen.mouths is not None:
-            face = face.with_channels(
-                appearance.components(face.time, appearance.differences(seen.mouths), basis).channels
-            )
-    wanted = names or DISTANCES
-    if not any(name in face and np.isfinite(face[name]).any() for name in wanted):
-        raise NoFaceError(
-            f"{face.provenance.get('source', 'face')}: has no values of {', '.join(wanted[:6])}"
-        )
-    return face
+def _has_distances(face: Tracks) -> bool:
+    return any(name in face for name in DISTANCES)
 
 
-def _in_step(face: Tracks, heard: Estimate, model: Model, facts: dict[str, Any]) -> Tracks:
-    source, seen = face.provenance.get("source", "face"), centred(face).at(heard.time).array()
+def _agreement(face: Tracks, heard: Estimate, model: Model, name: str) -> agreement.Agreement:
+    seen = centred(face).at(heard.time).array()
     if np.isnan(seen).all():
-        raise NoFaceError(f"{source}: shows no face during the sound")
-    verdict = agreement.judge(heard, seen, model)
-    facts |= {
-        "face_agreement": None if np.isnan(verdict.correlation) else round(verdict.correlation, 2),
-        "face_lag": round(verdict.lag, 3),
-    }
+        raise NoFaceError(f"{name}: shows no face during the sound")
+    return agreement.judge(heard, seen, model)
+
+
+def _in_step(face: Tracks, verdict: agreement.Agreement, name: str) -> Tracks:
     if not verdict.belongs:
-        raise NoFaceError(f"{source}: the lips do not follow the sound (r {verdict.correlation:.2f})")
+        raise NoFaceError(f"{name}: the lips do not follow the sound (r {verdict.correlation:.2f})")
     if verdict.lag:
-        way = "trails" if verdict.lag > 0 else "leads"
-        notices.warning(
-            f"{source}: the picture {way} the sound by {abs(verdict.lag) * 1000:.0f} ms; correcting that"
-        )
+        way, milliseconds = "trails" if verdict.lag > 0 else "leads", abs(verdict.lag) * 1000
+        notices.warning(f"{name}: the picture {way} the sound by {milliseconds:.0f} ms; correcting that")
     return face.shifted(-verdict.lag)
 
 
 def _unheard(model: Model, face: Tracks) -> Estimate:
     """The rest position and the widest spread. A moving mouth is taken for speech."""
     time = frame_times(face.time[-1] + 1 / face.rate, model.card.outputs.frame_rate)
-    steps = np.abs(np.diff(centred(face).at(time).array()[:, :3], axis=0, prepend=np.nan))
-    speed = np.nan_to_num(moving_mean(np.fmax.reduce(steps, axis=1), 10))
+    frontal = centred(face).at(time).array()[:, [fusion.HEIGHT, fusion.WIDTH, fusion.JAW_DROP]]
+    largest_step = np.fmax.reduce(np.abs(np.diff(frontal, axis=0, prepend=np.nan)), axis=1)
+    speech = ramp(np.nan_to_num(moving_mean(largest_step, 10)), _STILL, _SPEAKING)
     spread = np.tile(model.spread_without_input, (len(time), 1))
-    flags = (ramp(speed, 0.3, 0.8)[:, None] * _WHILE_SPEAKING).astype(np.float32)
-    return Estimate(time, np.zeros_like(spread), spread, flags)
+    return Estimate(time, np.zeros_like(spread), spread, np.outer(speech, _WHILE_SPEAKING).astype(np.float32))
 
 
-def _fused(frames: Estimate, face: Tracks, model: Model, *, heard: bool) -> Estimate:
-    time, seen = frames.time, centred(face).at(frames.time).array()
-    if face.origin.face_input == "camera":
-        seen[:, 3:] = np.nan  # one camera's guess adds nothing to the width that it comes from
-    weight = np.isfinite(seen).any(axis=1).astype(float)
+def _seen(face: Tracks, time: np.ndarray) -> fusion.SeenFace:
+    distances = centred(face).at(time).array()
+    weight = np.isfinite(distances).any(axis=1).astype(float)
     if "confidence" in face:
         weight *= np.nan_to_num(face.select(["confidence"]).at(time)["confidence"]).clip(0, 1)
     # Fade over a few frames, so that losing the face makes no step.
-    weight *= moving_mean(weight > 0, 2)
-    level = fusion.local_variance(frames, model) if heard else np.full(len(time), np.inf)
-    residuals = fusion.with_lags(fusion.residual(frames.mean, seen))
-    fused = fusion.fuse(frames, model, residuals, weight, level, filmed=fusion.is_filmed(face))
-    return fusion.with_closure(fused, seen[:, 0], weight)
+    return fusion.SeenFace(distances, weight * moving_mean(weight > 0, 2), face.origin.face_input)
 
 
-def _stretches(frames: Estimate) -> Iterator[Estimate]:
-    for start in range(0, len(frames.time), _FRAMES_A_STRETCH):
-        yield frames[start : start + _FRAMES_A_STRETCH]
+def _stretches(estimate: Estimate) -> list[Estimate]:
+    return [estimate[at : at + _FRAMES_A_STRETCH] for at in range(0, len(estimate), _FRAMES_A_STRETCH)]

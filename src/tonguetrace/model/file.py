@@ -93,6 +93,10 @@ class Model:
         return {"card.json": _as_json(card), "statistics.json": _as_json(index)} | members
 
 
+class _Versioned(msgspec.Struct):
+    format: int
+
+
 def load_model(model: PathLike | Model | None = None) -> Model:
     """Open a model file of any format so far, or the default model.
 
@@ -102,7 +106,7 @@ def load_model(model: PathLike | Model | None = None) -> Model:
     if isinstance(model, Model):
         return model
     path = DEFAULT_MODEL if model is None else Path(model)
-    with reading(path, "a tonguetrace model", msgspec.ValidationError):
+    with reading(path, "a tonguetrace model", msgspec.DecodeError):
         return _read(path.resolve(), path.stat().st_mtime_ns)
 
 
@@ -125,7 +129,7 @@ def _read(path: Path, modified: int) -> Model:
     check_archive(path)
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    if json.loads(members["card.json"])["format"] > FORMAT_VERSION:
+    if msgspec.json.decode(members["card.json"], type=_Versioned).format > FORMAT_VERSION:
         raise TonguetraceError(f"{path}: was made by a later tonguetrace; upgrade to use it")
     of_base = {
         name.removeprefix(_BASE): members.pop(name) for name in list(members) if name.startswith(_BASE)
@@ -140,7 +144,7 @@ def _from_members(members: dict[str, bytes]) -> Model:
     if card["format"] == 1:
         card, statistics = from_format_1(card, {n.removesuffix(".npy"): a for n, a in arrays.items()})
     else:
-        statistics = json.loads(members["statistics.json"])
+        statistics = msgspec.json.decode(members["statistics.json"], type=dict)
 
     def array(_: type, value: str | np.ndarray) -> np.ndarray:
         return arrays[value] if isinstance(value, str) else value
