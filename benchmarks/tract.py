@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import DATA, best_time, held_out_speech, long_speech, run_parts, show
+from simulation.outlines import crossings, fit_error
 from tonguetrace import TonguetraceError, Tracks, assess, invert, read_motion
 from tonguetrace.corpus.description import open_corpus
 from tonguetrace.figures.outlines import contact_sheet
@@ -17,26 +18,6 @@ from tonguetrace.tract import anatomy
 from tonguetrace.tract.adapt import adapt_tract
 from tonguetrace.tract.head import pose_rows
 from tonguetrace.tract.tongue import Tract
-
-
-def fit_error(tract: Tract, motion: Tracks) -> float:
-    """RMS over the tongue sensors' coordinates, in mm."""
-    fitted = tract.sensors_at(Tracks.from_array(motion.time, tract.fit(motion), anatomy.PARAMETERS))
-    return float(np.sqrt(np.nanmean((fitted.array() - motion.array(fitted)) ** 2)))
-
-
-def crossings(outlines: np.ndarray, roof: np.ndarray) -> tuple[int, int]:
-    """How many outlines cross the roof, and how many cross themselves, edge against edge."""
-
-    def cross(first: np.ndarray, second: np.ndarray) -> bool:
-        def straddles(line: np.ndarray, other: np.ndarray) -> np.ndarray:
-            side = ((other[None] - line[:-1, None]) * np.diff(line).conj()[:, None]).imag
-            return side[:, :-1] * side[:, 1:] < -1e-9
-
-        return bool((straddles(first, second) & straddles(second, first).T).any())
-
-    closed = np.concatenate([outlines, outlines[:, :1]], axis=1) @ [1, 1j]
-    return sum(cross(line, roof @ [1, 1j]) for line in closed), sum(cross(line, line) for line in closed)
 
 
 def sensors() -> None:

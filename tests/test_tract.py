@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
 
-from benchmarks.tract import crossings, fit_error
 from simulation import made
+from simulation.outlines import crossings, fit_error
 from tonguetrace import Layout, TonguetraceError, Tracks, read_motion
 from tonguetrace.io.motion import read_palate
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.adapt import adapt_tract
-from tonguetrace.tract.tongue import Tract, surface
+from tonguetrace.tract.curves import spline
+from tonguetrace.tract.pose import pose_rows
+from tonguetrace.tract.solids import tongue_mesh
+from tonguetrace.tract.tongue import Tract
 
 
 def postures(seed, count=500, reach=1.0):
@@ -41,12 +44,19 @@ def test_wild_sensors_keep_the_ranges_and_missing_ones_are_done_without():
     assert width.min() >= anatomy.NARROWEST and width.max() <= anatomy.WIDEST
 
 
-def test_the_mesh_is_closed_faces_outward_and_keeps_its_volume():
-    parameters, volumes = postures(1, 20), []
-    for outline, width in zip(Tract().free_outlines(parameters), Tract().width(parameters), strict=True):
-        vertices, triangles = surface(outline, width)
-        volumes.append(np.linalg.det(vertices[triangles]).sum() / 6000)
-    assert 70 < volumes[0] < 110 and np.ptp(volumes) < 0.01  # cm³
+def test_the_width_keeps_the_tongues_volume():
+    parameters = postures(1, 20)
+    x, z = (Tract().rest_outline + np.tensordot(parameters, anatomy.MODES, 1)).T
+    area = (z * np.roll(x, -1, axis=0) - x * np.roll(z, -1, axis=0)).sum(axis=0) / 2
+    assert np.ptp(area) > 100 and np.ptp(area * Tract().width(parameters)) / 1000 < 0.01  # cm³
+
+
+def test_the_mesh_is_closed_and_faces_outward():
+    shape, triangles = tongue_mesh()
+    for pose in pose_rows(Tract().describe(sensors_of(postures(1, 20), Tract())), Tract()):
+        # Only a closed mesh has the same signed volume about any origin.
+        here, far = (np.linalg.det((shape.at(pose) + shift)[triangles]).sum() / 6000 for shift in (0, 500))
+        assert 70 < here < 110 and far == pytest.approx(here, abs=0.01)  # cm³
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -56,7 +66,7 @@ def test_the_outline_crosses_neither_the_roof_nor_itself(seed):
 
 def test_constriction_is_the_distance_to_the_roof():
     parameters = postures(2, 100, 0.5)
-    found, fine = Tract().constrictions(parameters), anatomy.spline(anatomy.ROOF, 10)
+    found, fine = Tract().constrictions(parameters), spline(anatomy.ROOF, 10)
     tips = Tract().outlines(parameters)[:, anatomy.TIP_REGION]
     nearest = np.linalg.norm(tips[:, :, None] - fine, axis=3).min(axis=(1, 2))
     assert np.abs(found["tip_constriction_degree"] - nearest).mean() < 0.4
@@ -85,7 +95,7 @@ def test_real_sensors_are_reproduced(data):
 def test_the_bodys_constriction_moves_smoothly_and_stays_on_the_palate_and_uvula():
     parameters = np.zeros((200, 5))
     parameters[:, 1:3] = -4  # a low tongue, drawn from the front of the mouth to the pharynx
-    parameters[:, 4] = np.linspace(6, -10, 200)
+    parameters[:, 4] = np.linspace(8, -12, 200)
     found = Tract().constrictions(parameters)
     place, uvula = found["body_constriction_place"], 88.0
     assert np.abs(np.diff(place)).max() < 1 and place[0] + 10 < place[-1] <= uvula

@@ -10,7 +10,8 @@ from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.tracks import POINTS, Tracks, coordinates
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.anatomy import CENTRE
-from tonguetrace.tract.tongue import Tract, along, polar, sensor_sites, tongue_sensors
+from tonguetrace.tract.curves import along
+from tonguetrace.tract.tongue import Tract, polar, sensor_sites, tongue_sensors
 
 _SAME_FRAME = 16.0  # mm: sensors this near the reference's are in a bite-plane frame already
 _LONGEST_TONGUE = 90.0

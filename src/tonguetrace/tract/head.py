@@ -6,7 +6,7 @@ import numpy as np
 
 from tonguetrace.tracks import Tracks
 from tonguetrace.tract import anatomy
-from tonguetrace.tract.anatomy import spline
+from tonguetrace.tract.curves import spline
 from tonguetrace.tract.tongue import Tract
 
 DRIVERS = (

@@ -1,7 +1,7 @@
 """A vocal tract with its tongue: from sensors to parameters, and from parameters to shapes."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +10,16 @@ import numpy as np
 from tonguetrace.tracks import Tracks, coordinates
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.anatomy import CENTRE, HIGHEST, LOWEST, MODES, OUTLINE, PARAMETERS
+from tonguetrace.tract.curves import along, arc_lengths
 
 CONTACT = 0.15  # mm that a held-back outline keeps from the roof, so that no chord cuts it
-_UNDERSIDE_GAP = 0.3 * (np.arange(len(OUTLINE)) - anatomy.APEX + 2).clip(0, 12)  # keeps a pressed tip thick
+EPIGLOTTIS_ROOM = 3.0  # mm that the root leaves between itself and the wall of the pharynx
+# More room for each point: for the epiglottis, and under the apex so that a pressed tip stays thick.
+_ROOM = np.interp(
+    np.arange(len(OUTLINE)), [6, 9, anatomy.APEX - 2, anatomy.APEX + 10], [EPIGLOTTIS_ROOM, 0, 0, 3.6]
+)
+_OVER_THE_TEETH = (12.0, -1.5)  # from the incisor's edge to here, the lower teeth let the tip go
+_ROUNDING_PASSES = 4
 _SENSOR_NOISE = 0.5
 _JAW_WEIGHT = 3.0
 _JAW_PER_LOWER_LIP = 0.5
@@ -26,16 +33,6 @@ def polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Angle (−π/2 to 3π/2, so that the roof is one stretch) and radius about the centre."""
     x, z = points[..., 0] - float(CENTRE[0]), points[..., 1] - float(CENTRE[1])
     return np.arctan2(-x, z) + np.pi / 2, np.sqrt(x * x + z * z)
-
-
-def along(values: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """Points of an outline (its second-last axis) at fractional indices."""
-    whole, part = index.astype(int), (index % 1)[:, None]
-    return values[..., whole, :] * (1 - part) + values[..., whole + 1, :] * part
-
-
-def arc_lengths(points: np.ndarray) -> np.ndarray:
-    return np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
 
 
 def tongue_sensors(names: Mapping[str, Any] | list[str]) -> list[str]:
@@ -79,6 +76,10 @@ class Tract:
     def place(self, points: np.ndarray) -> np.ndarray:
         """The speaker's (x, z) in the reference frame."""
         return points @ self._rotation + self.shift
+
+    def to_speaker(self, points: np.ndarray) -> np.ndarray:
+        """The inverse of `place`."""
+        return (points - self.shift) @ self._rotation.T
 
     def movement(self, tracks: Tracks, point: str) -> np.ndarray:
         """Frames × (x, z) from rest, and NaN for a point that was not measured."""
@@ -128,8 +129,8 @@ class Tract:
 
     def sensors_at(self, tracks: Tracks) -> Tracks:
         """Where the tongue's sensors would be, in the speaker's frame, for tracks of parameters."""
-        points = along(self.free_outlines(tracks.array(PARAMETERS)), self.sites)
-        own = replace(self, turn=-self.turn, shift=(0.0, 0.0)).place(points - self.shift)
+        moved = np.tensordot(tracks.array(PARAMETERS), along(MODES, self.sites), 1)
+        own = self.to_speaker(along(self.rest_outline, self.sites) + moved)
         return Tracks.from_array(tracks.time, own.reshape(len(own), -1), coordinates(self.sensors), "mm")
 
     def width(self, parameters: np.ndarray) -> np.ndarray:
@@ -140,9 +141,9 @@ class Tract:
 
     def free_outlines(self, parameters: np.ndarray, part: slice = slice(None)) -> np.ndarray:
         """Frames × points × (x, z), as if there were no roof."""
-        modes = MODES[:, part].reshape(len(MODES), -1).astype(np.float32)
+        modes = anatomy.DRAWN_MODES[:, part].reshape(len(MODES), -1).astype(np.float32)
         moved = parameters.astype(np.float32) @ modes
-        return moved.reshape(len(moved), modes.shape[1] // 2, 2) + self.rest_outline[part].astype(np.float32)
+        return moved.reshape(len(moved), modes.shape[1] // 2, 2) + self._drawn_rest[part]
 
     def clearance(self, points: np.ndarray) -> np.ndarray:
         """How far each point is under the roof, along its ray from the centre. Past it is negative."""
@@ -150,22 +151,8 @@ class Tract:
         return np.interp(angle, *self._limit, left=99, right=99) - radius
 
     def outlines(self, parameters: np.ndarray) -> np.ndarray:
-        """Frames × points × (x, z): the closed midsagittal outline, held back by the roof."""
-        parts = []
-        for piece in _in_pieces(parameters):
-            points = self.free_outlines(piece)
-            excess = (CONTACT + _UNDERSIDE_GAP - self.clearance(points)).clip(0)
-            # Tissue that is pressed down takes the underside of the tip with it.
-            underside = np.arange(1, 13)
-            excess[:, anatomy.APEX + underside] = np.maximum(
-                excess[:, anatomy.APEX + underside],
-                excess[:, anatomy.APEX - underside] * np.linspace(1, 0.3, 12),
-            )
-            points = _pulled_in(points, excess)
-            # The ridge bulges, so an edge can cut it though both of its ends are clear.
-            sag = (CONTACT - self.clearance((points + np.roll(points, 1, axis=1)) / 2)).clip(0)
-            parts.append(_pulled_in(points, np.maximum(sag, np.roll(sag, -1, axis=1))))
-        return np.concatenate(parts)
+        """Frames × points × (x, z): the closed midsagittal outline, held back by the roof and the teeth."""
+        return np.concatenate([self._held_back(piece) for piece in _in_pieces(parameters)])
 
     def constrictions(self, parameters: np.ndarray) -> dict[str, np.ndarray]:
         """Place (mm along the roof, behind the upper incisors) and degree (the gap, in mm).
@@ -197,6 +184,24 @@ class Tract:
         channels = dict(zip(PARAMETERS, parameters.T, strict=True))
         channels |= {"tongue_width": self.width(parameters)} | self.constrictions(parameters)
         return tracks.with_channels({n: v.astype(np.float32) for n, v in channels.items()}, "mm")
+
+    def _held_back(self, parameters: np.ndarray) -> np.ndarray:
+        free = self.free_outlines(parameters)
+        points = _behind_lower_teeth(free.copy(), parameters[:, :1] * anatomy.JAW_MOVEMENT)
+        excess = (CONTACT + _ROOM - self.clearance(points)).clip(0)
+        # Tissue that is pressed down takes the underside of the tip with it.
+        under, over = anatomy.APEX + np.arange(1, 13), anatomy.APEX - np.arange(1, 13)
+        excess[:, under] = np.maximum(excess[:, under], excess[:, over] * np.linspace(1, 0.3, 12))
+        points = _pulled_in(points, excess)
+        # Where the outline was pressed, round off its creases.
+        pressed = (np.abs(points - free).sum(axis=2, keepdims=True) / 2).clip(0, 1)
+        for _ in range(_ROUNDING_PASSES):
+            neighbours = (np.roll(points, 1, axis=1) + np.roll(points, -1, axis=1)) / 2
+            points += pressed * (neighbours - points) / 2
+        points = _pulled_in(points, (CONTACT - self.clearance(points)).clip(0))
+        # The ridge bulges, so an edge can cut it though both of its ends are clear.
+        sag = (CONTACT - self.clearance((points + np.roll(points, 1, axis=1)) / 2)).clip(0)
+        return _pulled_in(points, np.maximum(sag, np.roll(sag, -1, axis=1)))
 
     def _constriction(self, parameters: np.ndarray, region: anatomy.Region) -> np.ndarray:
         points = self.free_outlines(parameters, region.tongue)
@@ -233,6 +238,10 @@ class Tract:
     def _rotation(self) -> np.ndarray:
         cos, sin = np.cos(self.turn), np.sin(self.turn)
         return np.array([[cos, sin], [-sin, cos]])
+
+    @cached_property
+    def _drawn_rest(self) -> np.ndarray:
+        return (self.rest_outline + anatomy.DRAWN_OUTLINE - OUTLINE).astype(np.float32)
 
     @cached_property
     def _design(self) -> np.ndarray:
@@ -273,6 +282,15 @@ def surface(outline: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
     ahead = np.roll(here, -1, axis=1)
     corners = [(here[:-1], ahead[:-1], ahead[1:]), (here[:-1], ahead[1:], here[1:])]
     return vertices.reshape(-1, 3), np.vstack([np.dstack(c).reshape(-1, 3) for c in corners])
+
+
+def _behind_lower_teeth(points: np.ndarray, jaw: np.ndarray) -> np.ndarray:
+    floor_x, floor_z = np.vstack([_OVER_THE_TEETH, anatomy.FLOOR])[::-1].T
+    front = points[:, anatomy.TIP - 4 :]
+    limit = np.interp(front[..., 1] - jaw[:, 1:], floor_z, floor_x) + jaw[:, :1]
+    # The underside stops sooner than the apex, or the two would lie on one line.
+    front[..., 0] = np.minimum(front[..., 0], limit - CONTACT - 0.3 * _ROOM[anatomy.TIP - 4 :])
+    return points
 
 
 def _pulled_in(points: np.ndarray, distance: np.ndarray) -> np.ndarray:
