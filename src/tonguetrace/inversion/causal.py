@@ -7,7 +7,6 @@ from tonguetrace.inversion.estimate import FLAGS, Estimate
 from tonguetrace.inversion.listening import FRAME_RATE
 from tonguetrace.model.file import Model
 
-DELAY = 3  # frames that the network hears past the one that it answers for
 CONTEXT = 4  # spectra before a frame's own that the network's stem takes
 _OUTPUTS = ["mean", "spread", "flags", "next_state"]
 
@@ -19,6 +18,7 @@ class CausalNetwork:
         self._session, self._peak_decay = model.session("stream"), model.card.front_end.peak_decay
         self._state = np.zeros(self._session.get_inputs()[1].shape, np.float32)
         self._samples, self._spectra = np.zeros(0, np.float32), np.zeros((0, BANDS), np.float32)
+        self._delay = model.card.outputs.stream_delay
         self._peak, self._steps = -np.inf, 0
         no_frames = np.zeros((0, len(model.card.outputs.channels)), np.float32)
         self._nothing = Estimate(np.zeros(0), no_frames, no_frames, np.zeros((0, len(FLAGS)), np.float32))
@@ -30,13 +30,13 @@ class CausalNetwork:
             return self._nothing
         inputs = {"spectra": self._spectra[None, : 2 * steps + CONTEXT - 1], "state": self._state}
         *outputs, self._state = self._session.run(_OUTPUTS, inputs)
-        index = np.arange(self._steps, self._steps + steps) - DELAY
+        index = np.arange(self._steps, self._steps + steps) - self._delay
         self._spectra, self._steps = self._spectra[2 * steps :], self._steps + steps
         return Estimate(index / FRAME_RATE, *(batch[0] for batch in outputs))[index >= 0]
 
     def finish(self, samples: np.ndarray) -> Estimate:
         """Take the last samples, and hold the very last until every frame is out, and a few beyond."""
-        held = np.r_[self._samples, samples][-1:].repeat(WINDOW + 2 * HOP * (DELAY + 1))
+        held = np.r_[self._samples, samples][-1:].repeat(WINDOW + 2 * HOP * (self._delay + 1))
         return self.push(np.r_[samples, held])
 
     def _add_spectra(self, samples: np.ndarray) -> None:

@@ -25,7 +25,7 @@ _FACES_KEPT = 20_000
 
 
 class Stream:
-    """Sound in pieces of any size, and tracks out, 72.5 ms behind.
+    """Sound in pieces of any size, and tracks out, a few frames behind.
 
     The result does not depend on how the sound is cut, and memory does not grow. It has the
     channels and the frame count that `invert` gives, from a smaller, causal network.

@@ -48,6 +48,7 @@ class Outputs:
     frame_rate: float = 50.0
     extras: tuple[Extra, ...] = ()
     stream: bool = False  # whether there is a causal graph, which gives the same channels
+    stream_delay: int = 3  # frames that the causal graph hears past the one that it answers for
 
 
 @dataclass(frozen=True)

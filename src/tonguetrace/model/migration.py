@@ -54,6 +54,7 @@ def _card(old: dict[str, Any]) -> dict[str, Any]:
             "frame_rate": old["frame_rate"],
             "extras": ["phones", "goodness", "features"] if has_phones else [],
             "stream": is_default,
+            "stream_delay": 3,
         },
         "inventory": {"symbols": _INVENTORY} if has_phones else None,
         "speakers": old["speakers"],
