@@ -1,14 +1,12 @@
 """From English text, or phones as typed, to the pronunciations to align."""
 
-import gzip
 import re
 import unicodedata
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.phones import PHONES, as_arpabet
+from tonguetrace.phonetics.english import look_up
 
 MAX_PHONES = 3000
 _SMALL_NUMBERS = (
@@ -22,16 +20,8 @@ class Word(NamedTuple):
     pronunciations: tuple[tuple[str, ...], ...]
 
 
-@cache
-def _entries() -> str:
-    """CMUdict as one string: searching it is far quicker than parsing it."""
-    return "\n" + gzip.decompress((files("tonguetrace") / "data/cmudict.txt.gz").read_bytes()).decode()
-
-
 def _look_up(word: str) -> tuple[tuple[str, ...], ...]:
-    start = _entries().find(f"\n{word} ")
-    nearby = _entries()[start : start + 2000] if start >= 0 else ""
-    return tuple(tuple(line.split()) for line in re.findall(rf"\n{re.escape(word)}(?:\(\d\))? (.+)", nearby))
+    return tuple(dict.fromkeys(tuple(code.rstrip("012") for code in codes) for codes in look_up(word)))
 
 
 def words_of_text(text: str) -> list[Word]:

@@ -1,0 +1,109 @@
+"""Aligning tokens with a stretch of posteriors that is short enough to search at once."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from tonguetrace.alignment.edges import Stretch, stretches_of
+from tonguetrace.alignment.graph import Costs, Graph, Kind
+from tonguetrace.alignment.posteriors import Posteriors
+from tonguetrace.alignment.result import AlignedPhone, AlignedWord, Alignment
+from tonguetrace.alignment.viterbi import best_path
+from tonguetrace.errors import TonguetraceError
+from tonguetrace.phonetics.ipa import phone
+from tonguetrace.phonetics.words import ANY_SPEECH, Token, Word
+
+DEFAULT_COSTS = Costs()
+# Seconds. A shorter silence is a stop's closure or a glottal stop, and no pause.
+_SHORTEST_PAUSE, _SHORTEST_PAUSE_IN_WORD = 0.03, 0.25
+
+
+class TooShortError(TonguetraceError):
+    """The phones that must all be placed need more frames than there are."""
+
+
+def align_tokens(
+    posteriors: Posteriors,
+    tokens: Sequence[Token],
+    costs: Costs = DEFAULT_COSTS,
+    *,
+    beam: float = np.inf,
+    is_open: bool = False,
+) -> Alignment:
+    """The likeliest way through the tokens' readings. Work and memory grow with frames times phones.
+
+    With `is_open`, the recording goes on, so tokens beyond the frames' end cost nothing, and the last
+    word may lack phones.
+    """
+    graph = Graph(tokens, posteriors.inventory, costs, is_open)
+    scores = graph.scores(posteriors)
+    path, score = best_path(graph.trellis, scores, beam)
+    if score == -np.inf:
+        raise TooShortError("the recording is too short for its phones")
+    stretches = _without_short_pauses(stretches_of(path, graph, scores, posteriors), tokens)
+    phones = [stretch for stretch in stretches if stretch.unit.kind is Kind.PHONE]
+    by_word = groupby(phones, key=lambda stretch: (stretch.unit.token, stretch.unit.word))
+    extra = [(stretch.start, stretch.end) for stretch in stretches if stretch.unit.kind is Kind.EXTRA]
+    return Alignment(
+        tuple(tokens), tuple(_aligned_word(list(own), tokens) for _, own in by_word), tuple(extra)
+    )
+
+
+def path_score(posteriors: Posteriors, phones: Sequence[str], costs: Costs = DEFAULT_COSTS) -> float:
+    """How well IPA phones, with any pause round them, account for all the frames: 0 at best.
+
+    The difference between two pronunciations' scores is a log likelihood ratio. Too many phones for
+    the frames score -inf.
+    """
+    token = Token("", (0, 0), ((Word("", tuple(phones), tuple(phones)),),))
+    graph = Graph([token] if phones else [], posteriors.inventory, costs.forcing())
+    return best_path(graph.trellis, graph.scores(posteriors))[1]
+
+
+def _word_of(stretch: Stretch, tokens: Sequence[Token]) -> Word:
+    return tokens[stretch.unit.token].readings[stretch.unit.reading][stretch.unit.word]
+
+
+def _symbol_of(stretch: Stretch, tokens: Sequence[Token]) -> str:
+    return _word_of(stretch, tokens).phones[stretch.unit.phone]
+
+
+def _aligned_word(stretches: list[Stretch], tokens: Sequence[Token]) -> AlignedWord:
+    word = _word_of(stretches[0], tokens)
+    phones = tuple(
+        AlignedPhone(round(stretch.start, 4), round(stretch.end, 4), label, symbol, stretch.match)
+        for stretch, label, symbol in zip(stretches, word.labels, word.phones, strict=False)
+    )
+    confidence = min(float(np.exp([phone.match for phone in phones]).mean()), 1.0)
+    return AlignedWord(stretches[0].unit.token, word, phones, confidence)
+
+
+def _without_short_pauses(stretches: list[Stretch], tokens: Sequence[Token]) -> list[Stretch]:
+    """A short silence between two phones goes to the one that is a stop, or else half to each."""
+    kept = stretches[:1]
+    for stretch in stretches[1:]:
+        if len(kept) > 1 and _is_short_pause(*kept[-2:], stretch):
+            pause, before = kept.pop(), kept.pop()
+            closes = [_has_closure(_symbol_of(own, tokens)) for own in (before, stretch)]
+            edge = (
+                (pause.start + pause.end) / 2
+                if closes[0] == closes[1]
+                else pause.end
+                if closes[0]
+                else pause.start
+            )
+            kept.append(before._replace(end=edge))
+            stretch = stretch._replace(start=edge)
+        kept.append(stretch)
+    return kept
+
+
+def _is_short_pause(before: Stretch, pause: Stretch, after: Stretch) -> bool:
+    if pause.unit.kind is not Kind.PAUSE or not (before.unit.kind is after.unit.kind is Kind.PHONE):
+        return False
+    return pause.end - pause.start < (_SHORTEST_PAUSE if pause.unit.token < 0 else _SHORTEST_PAUSE_IN_WORD)
+
+
+def _has_closure(symbol: str) -> bool:
+    return symbol != ANY_SPEECH and phone(symbol).manner in ("stop", "affricate", "click")
