@@ -18,6 +18,7 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
 
 weights: .venv/dev-installed
 	$(BIN)/pip install -q -e ".[weights]"

@@ -12,7 +12,7 @@ import pytest
 import tonguetrace
 from simulation import made
 from tonguetrace.cli import parse
-from tonguetrace.corpus.description import _SCHEMA, _problems
+from tonguetrace.corpus.description_file import parse_description
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -45,7 +45,7 @@ def test_examples_run(path, desk, run):
         if language == "python":
             exec(code, {})
         elif language == "toml":
-            assert not _problems(tomllib.loads(code), _SCHEMA, "")
+            assert parse_description(tomllib.loads(code))
         for arguments in commands:
             if language == "sh":
                 run(*arguments)
