@@ -1,14 +1,13 @@
-"""Cleaning, frames of reference, synchronisation and gestures, against closed forms and SciPy."""
+"""Cleaning, frames of reference and synchronisation, against closed forms and SciPy."""
 
 import numpy as np
 import pytest
 from scipy import signal
 from scipy.spatial.transform import Rotation
 
-from tonguetrace import TonguetraceError, Tracks, read_labels, read_motion, sample_clip
+from tonguetrace import TonguetraceError, Tracks, read_motion
 from tonguetrace.io.sound import Sound
 from tonguetrace.motion import cleaning, frames, sync
-from tonguetrace.motion.gestures import LANDMARKS, find_gestures
 from tonguetrace.tracks import coordinates
 
 TIME = np.arange(600) / 200
@@ -119,22 +118,3 @@ def test_a_trigger_pulse_and_a_planted_lag_are_found():
     first = cleaning.low_pass(Tracks(TIME, {"a": rng.normal(size=600)}), 8)
     pair = first.array(), first.shifted(0.0725).at(TIME).array()
     assert sync.best_lag(*sync.lagged_correlation([pair], 200, 0.3))[0] == pytest.approx(0.0725, abs=0.002)
-
-
-@pytest.mark.parametrize("name", ["tongue_tip_z", "tongue_tip", "lip_aperture"])
-def test_gesture_landmarks_of_a_cosine(name):
-    height = -5 * np.cos(2 * np.pi * 2 * TIME)
-    tracks = Tracks(TIME, {"tongue_tip_x": 0.5 * height, "tongue_tip_z": height, "lip_aperture": 5 - height})
-    rows, early = find_gestures(tracks, name), np.arcsin(0.2) / (4 * np.pi)
-    assert len(rows) == 6
-    expected = 0.5 + np.array([early, 0.125, 0.25 - early, 0.25, 0.25 + early, 0.375, 0.5 - early])
-    assert [rows[1][landmark] for landmark in LANDMARKS] == pytest.approx(expected, abs=0.001)
-
-
-def test_gestures_of_a_recording_fall_in_its_consonants(tmp_path, run):
-    run("gestures", sample_clip(), "--of", "tongue_dorsum", "-o", tmp_path / "a.TextGrid")
-    tiers = read_labels(tmp_path / "a.TextGrid")
-    assert "K" in [point.label for point in tiers["tongue_dorsum maxima"]]
-    assert [interval.label for interval in tiers["tongue_dorsum"][:3]] == ["closing", "plateau", "release"]
-    run("gestures", sample_clip(), "-o", tmp_path / "a.csv")
-    assert "lip_aperture,P," in (tmp_path / "a.csv").read_text()

@@ -1,54 +1,102 @@
-from argparse import ArgumentParser, Namespace
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections import Counter
 from pathlib import Path
 
 from tonguetrace.cli.options import add_layout_options, add_output, layout, positive
-from tonguetrace.corpus.opening import open_take
-from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.atomic import refuse_to_overwrite
-from tonguetrace.io.labels import choose_tier, write_textgrid
-from tonguetrace.io.table import write_rows
-from tonguetrace.motion.gestures import find_gestures, gesture_tiers
-
-_USUAL = ("tongue_tip", "tongue_dorsum", "lip_aperture")
+from tonguetrace.cli.progress import progress_bar
+from tonguetrace.corpus.gesture_finder import USUAL_CHANNELS
+from tonguetrace.corpus.gestures import find_gestures
+from tonguetrace.motion.gestures import THRESHOLD
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "input", type=Path, metavar="INPUT", help="a recording, saved tracks or a motion file"
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="recordings, tracks, motion files, folders or corpora",
     )
-    add_output(parser, "OUT", "a table (.csv) or a TextGrid (.TextGrid)")
+    add_output(parser, "OUT", "a table (.csv), or for one take a TextGrid (.TextGrid)")
     parser.add_argument(
-        "--of", nargs="+", metavar="NAME", help=f"points or channels (default: {' '.join(_USUAL)})"
-    )
-    parser.add_argument("--threshold", type=float, default=0.2, help="share of the peak speed (default: 0.2)")
-    parser.add_argument(
-        "--min-size", type=positive(float), default=2.0, metavar="MM", help="smallest gesture (default: 2)"
+        "--per-segment", action="store_true", help="a row for each labelled consonant, on its own articulator"
     )
     parser.add_argument(
-        "--textgrid", type=Path, metavar="FILE", help="name each gesture by the label at its maximum"
+        "--of",
+        nargs="+",
+        default=(),
+        metavar="NAME",
+        help=f"sensors or channels (default: each consonant's own, or else {' '.join(USUAL_CHANNELS)})",
+    )
+    parser.add_argument(
+        "--articulator",
+        nargs="+",
+        action="extend",
+        type=_label_and_name,
+        default=[],
+        metavar="LABEL=NAME",
+        help="with --per-segment, the sensor or channel for a label, as in l=tongue_dorsum",
+    )
+    parser.add_argument(
+        "--corrections",
+        nargs="+",
+        type=Path,
+        default=(),
+        metavar="CSV",
+        help="landmarks that the viewer saved",
+    )
+    parser.add_argument(
+        "--threshold", type=float, default=THRESHOLD, help="share of the peak speed (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--min-size", type=positive(float), metavar="MM", help="smallest gesture (default: 2; per segment, 1)"
+    )
+    parser.add_argument(
+        "--textgrid",
+        type=Path,
+        metavar="PATH",
+        help="labels, or a folder of them (default: a file of the same name)",
     )
     parser.add_argument("--tier", metavar="NAME", help="the tier of those labels (default: the phones)")
+    parser.add_argument("--palate", type=Path, metavar="FILE", help="a trace, for NAME_palate_distance")
+    parser.add_argument("--recipe", metavar="NAME", help="for a folder that holds a known corpus")
+    parser.add_argument("--model", type=Path, metavar="M", help="for recordings (default: the embedded one)")
+    parser.add_argument("--jobs", type=positive(int), default=1, metavar="N", help="processes (default: 1)")
     add_layout_options(parser)
 
 
-def run(options: Namespace) -> None:
-    if (kind := options.output.suffix.lower()) not in (".csv", ".textgrid"):
-        raise TonguetraceError(f"{options.output}: end the name in .csv or .TextGrid")
-    take = open_take(options.input, textgrid=options.textgrid, layout=layout(options))
-    refuse_to_overwrite([options.output], take.files)
-    tracks = take.tracks
-    labels = choose_tier(take.tiers, options.tier, options.input) if take.tiers else []
-    names = options.of or [name for name in _USUAL if name in tracks or name in tracks.points]
-    rows = [
-        row
-        for name in names or tracks.points
-        for row in find_gestures(
-            tracks, name, threshold=options.threshold, min_size=options.min_size, intervals=labels
+def _label_and_name(text: str) -> tuple[str, str]:
+    label, _, name = text.rpartition("=")
+    if not (label and name):
+        raise ArgumentTypeError(f"is LABEL=NAME, not {text}")
+    return label, name
+
+
+def run(options: Namespace) -> int:
+    with progress_bar("finding gestures") as progress:
+        gestures = find_gestures(
+            options.inputs,
+            options.of,
+            per_segment=options.per_segment,
+            articulators=dict(options.articulator),
+            threshold=options.threshold,
+            min_size=options.min_size,
+            corrections=options.corrections,
+            recipe=options.recipe,
+            textgrid=options.textgrid,
+            tier=options.tier,
+            palate=options.palate,
+            layout=layout(options),
+            model=options.model,
+            output=options.output,
+            force=options.force,
+            jobs=options.jobs,
+            progress=progress,
         )
-    ]
-    if not rows:
-        raise TonguetraceError(f"{options.input}: has no gesture of {options.min_size} mm or more")
-    if kind == ".csv":
-        write_rows(options.output, rows)
-    else:
-        write_textgrid(options.output, gesture_tiers(rows), float(tracks.time[-1]))
+    for failure in gestures.failed:
+        print(f"tonguetrace: {failure}", file=sys.stderr)
+    marks = Counter(mark for gesture in gestures if (mark := gesture.corrected or gesture.flag))
+    counts = [f"{len(gestures)} rows", *(f"{mark}: {count}" for mark, count in marks.most_common())]
+    print(f"{options.output}: {'; '.join(counts)}")
+    return int(bool(gestures.failed))

@@ -31,6 +31,8 @@ from tonguetrace.io.suffixes import AUDIO_SUFFIXES, MEDIA_SUFFIXES
 from tonguetrace.model.file import Model
 from tonguetrace.tracks import Origin, Progress, Tracks
 
+Source = PathLike | Tracks | Take | Corpus
+Sources = Source | Iterable[Source]
 # Of files with one stem, the earliest kind is the take. In a folder, a .txt is a transcript or a note.
 _MOTION_IN_FOLDERS = tuple(".mat .pos .ema .txy .c3d .trc .ssff .npz .npy .parquet .tsv .csv".split())
 
@@ -143,7 +145,7 @@ def _saved_origin(path: Path | None) -> Origin:
 
 
 def open_takes(
-    inputs: PathLike | Tracks | Take | Corpus | Iterable[PathLike | Tracks | Take | Corpus],
+    inputs: Sources,
     *,
     recipe: str | None = None,
     textgrid: PathLike | None = None,

@@ -81,6 +81,9 @@ class Take:
     companions: Mapping[Role, Sequence[Path]] = field(default_factory=dict)
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def language(self) -> str | None:
         return self.settings.language

@@ -71,6 +71,8 @@ def fill_gaps(tracks: Tracks, *, max_gap: float = MAX_GAP) -> Tracks:
 
     filled, time, step = {}, tracks.time, 1 / tracks.rate
     for name, original in tracks.channels.items():
+        if not np.isnan(original).any():
+            continue
         values, known = original.copy(), np.flatnonzero(np.isfinite(original))
         for start, stop in runs(np.isnan(original)):
             if start == 0 or stop == len(time) or time[stop] - time[start - 1] - step > max_gap + 1e-9:
