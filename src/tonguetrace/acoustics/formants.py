@@ -15,8 +15,8 @@ from tonguetrace.io.sound import SAMPLE_RATE
 
 FFT_SIZE = 1024
 GUIDE_BINS = 208  # of 31.25 Hz
-_HERTZ = np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
-_PRE_EMPHASIS = (np.abs(1 - 0.97 * np.exp(-2j * np.pi * _HERTZ / SAMPLE_RATE)) ** 2).astype("f4")
+HERTZ = np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
+_PRE_EMPHASIS = (np.abs(1 - 0.97 * np.exp(-2j * np.pi * HERTZ / SAMPLE_RATE)) ** 2).astype("f4")
 _ORDER = 12
 _CEILINGS = np.geomspace(4800, 8000, 7)
 _CEILING_PER_SCALE = 5500
@@ -78,9 +78,9 @@ def _nearest_roots(polynomial: np.ndarray, start: np.ndarray) -> np.ndarray:
 @cache
 def _band_cosines() -> np.ndarray:
     """Turns a power spectrum into the autocorrelation of its part under each ceiling."""
-    angles = np.pi * _HERTZ[:, None, None] / _CEILINGS[:, None]
+    angles = np.pi * HERTZ[:, None, None] / _CEILINGS[:, None]
     cosines = np.cos(angles * np.arange(_ORDER + 1)) * (angles <= np.pi)
-    return (cosines.reshape(len(_HERTZ), -1) * _PRE_EMPHASIS[:, None]).astype(np.float32)
+    return (cosines.reshape(len(HERTZ), -1) * _PRE_EMPHASIS[:, None]).astype(np.float32)
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 
 from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.sound import NoSoundError, read_sound
+from tonguetrace.io.sound import NoSoundError, SeveralSpeakersError, read_sound
 from tonguetrace.io.video import read_pictures, write_mp4
 from tonguetrace.io.writing import claim, replacing
 
@@ -18,6 +18,8 @@ def draw_tracking(video: PathLike, face: FaceVideo, path: PathLike) -> None:
     output = claim(path, suffixes=[".mp4"], inputs=[video])
     try:
         sound = read_sound(video)
+    except SeveralSpeakersError as error:
+        sound = read_sound(video, channel=error.channels[0])
     except NoSoundError:
         sound = None
     with replacing(output) as partial, open(partial, "wb") as file:

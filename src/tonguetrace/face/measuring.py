@@ -10,8 +10,9 @@ from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.face.columns import face_tracks
 from tonguetrace.face.following import MOUTH_SIZE, Face, Tracker, follow_faces
 from tonguetrace.face.mesh_model import NoFaceModelError, face_model
+from tonguetrace.io.media import media_duration
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.video import Picture, read_pictures, video_duration
+from tonguetrace.io.video import Picture, read_pictures
 from tonguetrace.motion.sync import lagged_correlation
 from tonguetrace.tracks import Progress, Tracks
 
@@ -63,7 +64,7 @@ def track_face(
     progress: Progress | None = None,
 ) -> FaceVideo:
     """Measures, lip points and, if asked for, stabilised `mouths`. `part` crops each picture."""
-    pictures = _watched(read_pictures(video), video_duration(video), progress)
+    pictures = _watched(read_pictures(video), media_duration(video) if progress else None, progress)
     pictures = map(part, pictures) if part else pictures
     if mouth_box:
         return _fixed_mouth(video, pictures, mouth_box)

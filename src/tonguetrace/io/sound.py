@@ -1,22 +1,24 @@
 """The sound of any audio or video file, or of an array, as one channel on the file's clock."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
-from av.container import InputContainer, OutputContainer
-from av.stream import Disposition
+from av.container import OutputContainer
 from numpy.typing import ArrayLike
 
 from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.io import speech_channel, suffixes
-from tonguetrace.io.guard import require_file
+from tonguetrace.io import suffixes
+from tonguetrace.io.decoding import TrackDecoder
+from tonguetrace.io.media import has_picture, is_mview, media_duration, open_media  # noqa: F401
 from tonguetrace.io.paths import PathLike
+from tonguetrace.io.speech_channel import SURVEY_RATE, speakers_channels, survey
 
 SAMPLE_RATE = 16_000  # at which speech is analysed, by every model and by `acoustics`
 MAX_HOURS = 24
@@ -25,12 +27,23 @@ SAMPLE_RATES = (4000, 768_000)
 # Going: use io.suffixes.
 VIDEO_SUFFIXES, MEDIA_SUFFIXES = frozenset(suffixes.VIDEO_SUFFIXES), frozenset(suffixes.MEDIA_SUFFIXES)
 _BLOCK_SECONDS = 10
-# A jump in the timestamps longer than this is lost sound, and not the container's rounding.
-_TIMESTAMP_SLACK = 0.06
 
 
 class NoSoundError(TonguetraceError):
     """The file opens, but has no sound track."""
+
+
+class SeveralSpeakersError(TonguetraceError):
+    """There is a speaker on each of `channels`, counted from 1, and none was chosen."""
+
+    def __init__(self, name: str, channels: Sequence[int]) -> None:
+        super().__init__(name, channels)
+        self.name, self.channels = name, tuple(channels)
+
+    def __str__(self) -> str:
+        *others, last = map(str, self.channels)
+        listed = f"{', '.join(others)} and {last}"
+        return f"{self.name}: has a different voice on channels {listed}; choose one with --channel"
 
 
 @dataclass(frozen=True)
@@ -47,38 +60,12 @@ class Sound:
 
 
 def read_sound(path: PathLike, *, sample_rate: int | None = None, channel: int | None = None) -> Sound:
-    """Read a whole file's speech channel, or `channel`, at its own rate or at `sample_rate`."""
+    """Read a whole file's speech channel, or `channel`, at its own rate or at `sample_rate`.
+
+    >>> read_sound(sample_clip(), sample_rate=8000).sample_rate
+    8000
+    """
     return open_sound(path, channel=channel).read(sample_rate)
-
-
-def open_media(path: PathLike) -> InputContainer:
-    """Open a local audio or video file, or say in one line why it cannot be."""
-    path = Path(path)
-    require_file(path)
-    try:
-        # Absolute, and files only: neither a name nor a playlist may lead to the network.
-        return av.open(str(path.absolute()), options={"protocol_whitelist": "file"})
-    except av.InvalidDataError as error:
-        raise TonguetraceError(f"{path}: is not sound or video, or is damaged") from error
-    except av.FFmpegError as error:
-        raise TonguetraceError(f"{path}: cannot be read: {error.strerror}") from error
-
-
-def pictures(container: InputContainer) -> list[av.VideoStream]:
-    """The moving pictures of a file. An album's cover is not one."""
-    return [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
-
-
-def has_picture(path: PathLike) -> bool:
-    if Path(path).suffix.lower() == ".mat":
-        return False
-    with open_media(path) as container:
-        return bool(pictures(container))
-
-
-def start_time(container: InputContainer) -> float:
-    """The timestamp, in seconds, that is time 0 for both sound and picture."""
-    return (container.start_time or 0) / av.time_base
 
 
 def check_sample_rate(name: str, rate: float) -> None:
@@ -87,25 +74,41 @@ def check_sample_rate(name: str, rate: float) -> None:
         raise TonguetraceError(f"{name}: a sample rate of {rate} Hz is outside {limits} Hz")
 
 
-class SoundSource:
-    """Sound that is read in blocks, so that its length does not matter to memory."""
-
-    name: str
+class _Track(NamedTuple):
     sample_rate: int
     channel_count: int
-    duration: float | None  # as the header has it
-    channel: int
-    damage: str | None = None  # what was wrong with the file, once it has been read
+
+
+class SoundSource:
+    """Sound that is read in blocks, so that its length does not matter to memory.
+
+    The channels of a file with several sound tracks are counted through them all.
+    """
+
+    def __init__(self, name: str, tracks: dict[int, _Track], duration: float | None, channel: int | None):
+        self.name = name
+        self.duration = duration  # in seconds, if it can be known without decoding
+        self.damage: str | None = None  # what was wrong with the file, once it has been read
+        self._tracks = tracks
+        self._places = [(i, column) for i, track in tracks.items() for column in range(track.channel_count)]
+        self.channel_count = len(self._places)
+        self._check_limits()
+        self.channel = self._speech_channel() if channel is None else channel
+        if not 1 <= self.channel <= self.channel_count:
+            raise TonguetraceError(
+                f"{self.name}: has no channel {channel}; its channels are 1 to {self.channel_count}"
+            )
+        self._track, self._column = self._places[self.channel - 1]
+        self.sample_rate = tracks[self._track].sample_rate
 
     def blocks(self, sample_rate: int | None = None, *, quietly: bool = False) -> Iterator[np.ndarray]:
         """Yield the chosen channel as float32, some seconds at a time."""
         rate, count = sample_rate or self.sample_rate, 0
-        for block in self._all_channels(rate):
-            samples = block[:, self.channel - 1]
+        for block in self._track_blocks(self._track, rate):
+            samples = block[:, self._column]
             if not np.isfinite(samples).all():
                 raise TonguetraceError(f"{self.name}: holds samples that are NaN or infinite")
             count += len(samples)
-            self._check_length(count / rate)
             yield samples
         if not count:
             raise TonguetraceError(f"{self.name}: holds no sound that can be read")
@@ -120,78 +123,61 @@ class SoundSource:
         facts = {"source": self.name, "channel": self.channel, "channels": self.channel_count}
         return facts | ({"damage": self.damage} if self.damage else {})
 
-    def _frames(self) -> Iterator[av.AudioFrame]:
+    def _frames(self, track: int) -> Iterator[av.AudioFrame]:
         raise NotImplementedError
 
-    def _all_channels(self, rate: int) -> Iterator[np.ndarray]:
-        return _resample(self._frames(), rate)
+    def _track_blocks(self, track: int, rate: int) -> Iterator[np.ndarray]:
+        """Yield samples × the track's channels, at `rate`."""
+        count = 0
+        for block in _resample(self._frames(track), rate):
+            count += len(block)
+            self._check_length(count / rate)
+            yield _with_channels(block, self._tracks[track].channel_count)
 
-    def _check_length(self, seconds: float) -> None:
-        if seconds > MAX_HOURS * 3600:
-            raise TonguetraceError(f"{self.name}: is longer than the limit of {MAX_HOURS} hours")
-
-    def _choose_channel(self, channel: int | None) -> None:
-        check_sample_rate(self.name, self.sample_rate)
+    def _check_limits(self) -> None:
+        for track in self._tracks.values():
+            check_sample_rate(self.name, track.sample_rate)
         if not 1 <= self.channel_count <= MAX_CHANNELS:
             raise TonguetraceError(
                 f"{self.name}: has {self.channel_count} channels, and the limit is {MAX_CHANNELS}"
             )
         self._check_length(self.duration or 0)
-        if channel is None and self.channel_count > 1:
-            blocks = self._all_channels(speech_channel.SAMPLE_RATE)
-            channel = speech_channel.find_speech_channel(map(np.nan_to_num, blocks))
-        self.channel = 1 if channel is None else channel
-        if not 1 <= self.channel <= self.channel_count:
-            raise TonguetraceError(
-                f"{self.name}: has no channel {channel}; its channels are 1 to {self.channel_count}"
-            )
+
+    def _check_length(self, seconds: float) -> None:
+        if seconds > MAX_HOURS * 3600:
+            raise TonguetraceError(f"{self.name}: is longer than the limit of {MAX_HOURS} hours")
+
+    def _speech_channel(self) -> int:
+        if self.channel_count == 1:
+            return 1
+        surveys = []
+        for index, track in self._tracks.items():
+            # A frame of silence at the end gives an empty track a survey too.
+            blocks = chain(self._track_blocks(index, SURVEY_RATE), [np.zeros((1, track.channel_count), "f4")])
+            surveys += survey(blocks)
+        if len(channels := speakers_channels(surveys)) > 1:
+            raise SeveralSpeakersError(self.name, channels)
+        return channels[0]
 
 
 class SoundFile(SoundSource):
-    """The first sound track of a file. Without `channel`, the channel that holds speech."""
+    """The sound of an audio or video file. Without `channel`, the channel that holds speech."""
 
     def __init__(self, path: PathLike, *, channel: int | None = None) -> None:
-        self.name = str(path)
         with open_media(path) as container:
             if not container.streams.audio:
                 raise NoSoundError(f"{path}: has no sound track")
-            stream = container.streams.audio[0]
-            if stream.cctx is None:
-                raise TonguetraceError(f"{path}: its sound is in a codec that cannot be read")
-            self.sample_rate, self.channel_count = stream.cctx.rate, stream.cctx.layout.nb_channels
-            self.duration = container.duration / av.time_base if container.duration else None
-        self._choose_channel(channel)
+            codecs = {index: stream.cctx for index, stream in enumerate(container.streams.audio)}
+            # Phones add a track of spatial sound that FFmpeg cannot decode.
+            tracks = {i: _Track(c.rate, c.layout.nb_channels) for i, c in codecs.items() if c and c.rate}
+        if not tracks:
+            raise TonguetraceError(f"{path}: its sound is damaged, or in a codec that cannot be read")
+        super().__init__(str(path), tracks, media_duration(path), channel)
 
-    def _frames(self) -> Iterator[av.AudioFrame]:
-        """Decoded frames, with silence where the timestamps say that sound is missing."""
-        with open_media(self.name) as container:
-            # Sound alone starts at its first sample. Beside a picture, it may start later.
-            clock = start_time(container) if pictures(container) else None
-            slack, count = 0.001, 0.0
-            for frame in self._decode(container):
-                if frame.time is not None and clock is not None and frame.time - clock > slack:
-                    self._check_length(count + frame.time - clock)
-                    yield from _silence(frame.time - clock, like=frame)
-                    count, clock = count + frame.time - clock, frame.time
-                if clock is None:
-                    clock = frame.time or 0.0
-                length = frame.samples / frame.sample_rate
-                slack, count, clock = _TIMESTAMP_SLACK, count + length, clock + length
-                yield frame
-            if not pictures(container) and count < 0.98 * (self.duration or 0) - 0.15:
-                self.damage = f"is cut off: its header promises {self.duration:.2f} s"
-
-    def _decode(self, container: InputContainer) -> Iterator[av.AudioFrame]:
-        try:
-            for packet in container.demux(container.streams.audio[0]):
-                if packet.is_corrupt:
-                    self.damage = "is cut off or damaged"
-                try:
-                    yield from packet.decode()
-                except av.FFmpegError:
-                    self.damage = "is cut off or damaged"
-        except av.FFmpegError:
-            self.damage = "is cut off or damaged"
+    def _frames(self, track: int) -> Iterator[av.AudioFrame]:
+        decoder = TrackDecoder(self.name, track)
+        yield from decoder
+        self.damage = decoder.damage
 
 
 class SoundArray(SoundSource):
@@ -200,7 +186,6 @@ class SoundArray(SoundSource):
     def __init__(
         self, samples: ArrayLike, sample_rate: float, *, channel: int | None = None, name: str = "samples"
     ):
-        self.name = name
         array = np.asarray(samples)
         if array.dtype.kind not in "iuf" or array.ndim not in (1, 2) or not array.size:
             raise TonguetraceError(
@@ -208,14 +193,14 @@ class SoundArray(SoundSource):
             )
         array = array.reshape(len(array), -1)
         self._samples = array.T if array.shape[1] > array.shape[0] else array
-        self.sample_rate, self.channel_count = round(sample_rate), self._samples.shape[1]
-        self.duration = len(self._samples) / max(self.sample_rate, 1)
-        self._choose_channel(channel)
+        self._rate = round(sample_rate)
+        tracks = {0: _Track(self._rate, self._samples.shape[1])}
+        super().__init__(name, tracks, len(self._samples) / max(self._rate, 1), channel)
 
-    def _frames(self) -> Iterator[av.AudioFrame]:
-        step = _BLOCK_SECONDS * self.sample_rate
+    def _frames(self, track: int) -> Iterator[av.AudioFrame]:
+        step = _BLOCK_SECONDS * self._rate
         for start in range(0, len(self._samples), step):
-            yield audio_frame(self._samples[start : start + step], self.sample_rate)
+            yield audio_frame(self._samples[start : start + step], self._rate)
 
 
 SoundInput = PathLike | Sound | SoundSource | np.ndarray | list[float]
@@ -230,7 +215,7 @@ def open_sound(
     if isinstance(source, Sound):
         return SoundArray(source.samples, source.sample_rate)
     if isinstance(source, str | os.PathLike):
-        if Path(source).suffix.lower() == ".mat":
+        if is_mview(source):
             from tonguetrace.io.readers.matlab import mview_sound
 
             return mview_sound(Path(source), channel)
@@ -276,23 +261,19 @@ def encode_sound(container: OutputContainer, stream: av.AudioStream, sound: Soun
     container.mux(stream.encode())
 
 
-def _silence(seconds: float, *, like: av.AudioFrame) -> Iterator[av.AudioFrame]:
-    total, step = round(seconds * like.sample_rate), _BLOCK_SECONDS * like.sample_rate
-    for start in range(0, total, step):
-        frame = av.AudioFrame(like.format.name, like.layout, min(step, total - start))
-        for plane in frame.planes:
-            plane.update((b"\x80" if like.format.bytes == 1 else b"\0") * plane.buffer_size)
-        frame.sample_rate = like.sample_rate
-        yield frame
-
-
 def _resample(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[np.ndarray]:
-    """Yield samples × channels at `rate`."""
-    resampler = av.AudioResampler("flt", rate=rate, frame_size=_BLOCK_SECONDS * rate)
-    for frame in frames:
-        frame.pts = None
-        yield from map(_as_array, resampler.resample(frame))
-    yield from map(_as_array, resampler.resample(None))
+    """Yield samples × channels at `rate`. Each stretch of one format gets a resampler of its own."""
+    for _, alike in groupby(frames, lambda frame: (frame.sample_rate, frame.layout.name, frame.format.name)):
+        resampler = av.AudioResampler("flt", rate=rate, frame_size=_BLOCK_SECONDS * rate)
+        for frame in alike:
+            frame.pts = None
+            yield from map(_as_array, resampler.resample(frame))
+        yield from map(_as_array, resampler.resample(None))
+
+
+def _with_channels(block: np.ndarray, count: int) -> np.ndarray:
+    """Where a track changes its number of channels, each of the `count` gets their mix."""
+    return block if block.shape[1] == count else np.repeat(block.mean(axis=1, keepdims=True), count, axis=1)
 
 
 def _as_array(frame: av.AudioFrame) -> np.ndarray:

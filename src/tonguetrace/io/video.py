@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cache
 from typing import BinaryIO
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from tonguetrace.errors import TonguetraceError, notices
+from tonguetrace.io.colour import frame_colours
+from tonguetrace.io.media import CLOCK_RESTART, open_media, pictures, start_time, stated_duration
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.sound import Sound, encode_sound, open_media, pictures, start_time
+from tonguetrace.io.sound import Sound, encode_sound
 
 MAX_PIXELS = 8192 * 4352
 MAX_HOURS = 6
-_BT709 = 1
-_FULL_RANGE = 2
 
 
 class Picture:
@@ -26,18 +26,15 @@ class Picture:
 
     def __init__(self, frame: av.VideoFrame, time: float, aspect: float = 1.0) -> None:
         self.time = time
-        turns, width, height = round(frame.rotation / 90) % 4, frame.width * aspect, frame.height
-        upright_to_stored = [
-            [[1, 0, 0], [0, 1, 0]],
-            [[0, -1, width - 1], [1, 0, 0]],
-            [[-1, 0, width - 1], [0, -1, height - 1]],
-            [[0, 1, 0], [-1, 0, height - 1]],
-        ][turns]
-        self._to_stored = np.array(upright_to_stored, float) / [[aspect], [1]]
-        self.size = (height, round(width)) if turns % 2 else (round(width), height)
+        turn, stored_size = _display_turn(frame), np.array([frame.width * aspect, frame.height])
+        # An axis that runs backward starts from the far edge.
+        start = (turn.sum(axis=1) < 0) * (stored_size - 1)
+        self._to_stored = np.column_stack([turn, start]) / [[aspect], [1]]
+        width, height = (round(side) for side in stored_size @ np.abs(turn))
+        self.size = (width, height)
         if frame.format.name not in ("yuv420p", "yuvj420p"):
             frame = frame.reformat(format="yuv420p", dst_color_range="MPEG")
-        self._colours = _yuv_to_rgb(frame.colorspace == _BT709, frame.color_range == _FULL_RANGE)
+        self._colours = frame_colours(frame)
         self._planes = [
             np.asarray(plane).reshape(-1, plane.line_size)[: plane.height, : plane.width]
             for plane in frame.planes
@@ -61,7 +58,7 @@ class Picture:
             cv2.warpAffine(plane, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
             for plane, matrix in zip(self._planes, (luma, chroma, chroma), strict=True)
         ]
-        return cv2.transform(cv2.merge(planes), self._colours)
+        return self._colours.to_rgb(cv2.merge(planes))
 
     def whole(self, longest: int | None = None) -> np.ndarray:
         """All of it in RGB, shrunk to at most `longest` pixels a side. Both sides are even."""
@@ -76,51 +73,58 @@ class Picture:
         return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
 
 
-@cache
-def _yuv_to_rgb(is_hd: bool, is_full_range: bool) -> np.ndarray:
-    red, blue = (0.2126, 0.0722) if is_hd else (0.299, 0.114)
-    luma = np.array([red, 1 - red - blue, blue])
-    forward = np.array([luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)])
-    matrix = np.linalg.inv(forward) * (1 if is_full_range else 255 / np.array([219, 224, 224]))
-    return np.column_stack([matrix, -matrix @ [0 if is_full_range else 16, 128, 128]])
-
-
-def video_duration(path: PathLike) -> float | None:
-    with open_media(path) as container:
-        return container.duration / av.time_base if container.duration else None
+def _display_turn(frame: av.VideoFrame) -> np.ndarray:
+    """From the axes of the upright picture to the stored ones: quarter turns, and perhaps a mirror."""
+    stated = frame.side_data.get("DISPLAYMATRIX")
+    if stated is None:
+        return np.eye(2)
+    matrix = np.frombuffer(bytes(stated), np.int32).reshape(3, 3)[:2, :2].astype(float)
+    keeps_axes = abs(matrix[0, 0]) >= abs(matrix[0, 1])
+    return np.where(matrix < 0, -1, 1) * (np.eye(2) if keeps_axes else 1 - np.eye(2))
 
 
 def read_pictures(path: PathLike) -> Iterator[Picture]:
     """Each frame that can be decoded, at the time that its timestamp gives."""
     with open_media(path) as container:
-        if not pictures(container) or pictures(container)[0].cctx is None:
-            raise TonguetraceError(f"{path}: has no picture that can be read")
-        stream, start = pictures(container)[0], start_time(container)
-        if (
-            stream.cctx.width * stream.cctx.height > MAX_PIXELS
-            or (container.duration or 0) > MAX_HOURS * 3600e6
-        ):
-            raise TonguetraceError(f"{path}: is past the limits of 8K and {MAX_HOURS} hours of video")
-        stream.cctx.thread_type = "AUTO"
+        stream = _picture_stream(container, path)
         aspect, step = float(stream.sample_aspect_ratio or 1), 1 / float(stream.guessed_rate or 25)
-        last, damaged = -np.inf, False
-        try:
-            for packet in container.demux(stream):
-                try:
-                    frames = packet.decode()
-                except av.FFmpegError:
-                    frames, damaged = [], True
-                for frame in frames:
-                    time = max(0.0, last + step) if frame.time is None else frame.time - start
-                    if time > last:
-                        last = time
-                        yield Picture(frame, time, aspect)
-        except av.FFmpegError:
-            damaged = True
+        start, last, damaged = start_time(container), -np.inf, False
+        for frame in _decoded(container, stream):
+            if frame is None:
+                damaged = True
+                continue
+            if frame.time is not None and frame.time - start < last - CLOCK_RESTART:
+                start = frame.time - (last + step)
+            time = max(0.0, last + step) if frame.time is None else frame.time - start
+            if time > last:
+                last = time
+                yield Picture(frame, time, aspect)
     if last == -np.inf:
         raise TonguetraceError(f"{path}: has no picture that can be read")
     if damaged:
         notices.warning(f"{path}: its picture is cut off or damaged; using the frames that are whole")
+
+
+def _picture_stream(container: InputContainer, path: PathLike) -> av.VideoStream:
+    if not pictures(container) or pictures(container)[0].cctx is None:
+        raise TonguetraceError(f"{path}: has no picture that can be read")
+    stream, hours = pictures(container)[0], (stated_duration(container) or 0) / 3600
+    if stream.cctx.width * stream.cctx.height > MAX_PIXELS or hours > MAX_HOURS:
+        raise TonguetraceError(f"{path}: is past the limits of 8K and {MAX_HOURS} hours of video")
+    stream.cctx.thread_type = "AUTO"
+    return stream
+
+
+def _decoded(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame | None]:
+    """The frames, with None wherever the file is damaged."""
+    try:
+        for packet in container.demux(stream):
+            try:
+                yield from packet.decode()
+            except av.FFmpegError:
+                yield None
+    except av.FFmpegError:
+        yield None
 
 
 def write_mp4(
