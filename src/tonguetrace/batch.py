@@ -15,7 +15,7 @@ from tonguetrace.io.jobs import BatchResult, Inputs, as_paths, is_one_file, outp
 from tonguetrace.io.paths import PathLike, located, stored_path
 from tonguetrace.io.saving import TRACK_SUFFIXES, require_writer, save_tracks
 from tonguetrace.io.suffixes import VIDEO_SUFFIXES
-from tonguetrace.io.writing import Output, claim
+from tonguetrace.io.writing import Output
 from tonguetrace.tracks import Progress, Tracks
 
 if TYPE_CHECKING:
@@ -151,19 +151,18 @@ def measure_face_files(
 ) -> BatchResult:
     """`measure_face` for videos and folders of them. The other options are those of `invert_files`.
 
-    `appearance`, "principal" or "independent", adds 50 components of the video's own mouth. With a
-    `mouth_box` (left, top, width, height) there are only those. For one video, `draw` names an MP4
-    that shows the tracking.
-
     >>> result = measure_face_files("talking.mp4", "face.csv", draw="tracked.mp4")
     """
     inputs = as_paths(inputs)
-    if draw and (mouth_box or not is_one_file(inputs, output)):
-        raise TonguetraceError("--draw goes with one video of a whole face, and one output file")
-    drawing = claim(draw, suffixes=[".mp4"], inputs=inputs, force=force, command="face") if draw else None
-    options: dict[str, Any] = {"tracker": tracker, "eye_distance": eye_distance, "mouth_box": mouth_box}
-    kind = appearance or ("principal" if mouth_box else None)
-    task = _TracksTask(partial(_measure_face, options, kind, drawing))
+    if draw and not is_one_file(inputs, output):
+        raise TonguetraceError("--draw goes with one video and one output file")
+    options = {
+        "tracker": tracker,
+        "eye_distance": eye_distance,
+        "mouth_box": mouth_box,
+        "appearance": appearance,
+    }
+    task = _TracksTask(partial(_measure_face, options | {"draw": draw, "force": force}))
     task.check(inputs, output, format)
     return write_each(
         "face",
@@ -173,7 +172,7 @@ def measure_face_files(
         reads=VIDEO_SUFFIXES,
         writes=TRACK_SUFFIXES,
         format=format,
-        settings=options | {"appearance": kind},
+        settings=options,
         jobs=jobs,
         scheduler=scheduler,
         force=force,
@@ -194,23 +193,10 @@ def _measure_acoustics(options: dict[str, Any], source: Path, progress: Progress
     return [measure_acoustics(source, progress=progress, **options)]
 
 
-def _measure_face(
-    options: dict[str, Any],
-    appearance: str | None,
-    drawing: Output | None,
-    video: Path,
-    progress: Progress | None,
-) -> list[Tracks]:
-    from tonguetrace.face.appearance import with_own_components
-    from tonguetrace.face.drawing import draw_tracking
-    from tonguetrace.inversion.speaking_face import track_speaker
+def _measure_face(options: dict[str, Any], video: Path, progress: Progress | None) -> list[Tracks]:
+    from tonguetrace.inversion.speaking_face import measure_face
 
-    face = track_speaker(video, mouths=bool(appearance), progress=progress, **options)
-    if drawing:
-        draw_tracking(video, face, drawing)
-    if appearance and face.mouths is not None:
-        return [with_own_components(face.measures, face.mouths, appearance)]
-    return [face.measures]
+    return [measure_face(video, progress=progress, **options)]
 
 
 @dataclass(frozen=True)
@@ -241,7 +227,7 @@ class _Intervals:
         raise TonguetraceError(f"{source}: has no TextGrid in {self.textgrid}")
 
     def write(self, source: FoundFile, measure: Callable[[], Iterable[Tracks]], output: Output) -> None:
-        from tonguetrace.io.labels import choose_tier, read_labels
+        from tonguetrace.io.labels import choose_tier, note_overrun, read_labels
         from tonguetrace.io.table import write_rows
         from tonguetrace.motion.intervals import interval_table
 
@@ -252,6 +238,7 @@ class _Intervals:
         if not any(tiers.values()):
             raise TonguetraceError(f"{path}: has no labelled intervals")
         tracks = Tracks.concatenate(measure())
+        note_overrun(tiers, tracks.time[-1] + 1 / tracks.rate, path)
         description = describe(tracks.noting(labels=stored_path(path, output)), output)
         write_rows(replace(output, description=description), interval_table(tracks, tiers, self.fractions))
 

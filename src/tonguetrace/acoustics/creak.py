@@ -11,9 +11,9 @@ _ORDER = 10
 _BINS = FFT_SIZE // 4 + 1  # up to 4 kHz
 _FIRST_FORMANT = (HERTZ > 150) & (HERTZ < 1200)
 # Chosen on TIMIT's regions 1 and 3; `python -m benchmarks.acoustics voicing` scores the others.
-_LEAST_LOW_SHARE = 0.3
+_LEAST_LOW_SHARE = 0.5
 _LEAST_KURTOSIS = 4.5  # noise has 3
-_REACH, _FEWEST_FRAMES = 4, 6  # one pulse, such as a stop's burst, shows in fewer frames than this
+_REACH, _FEWEST_FRAMES = 4, 7  # one pulse, such as a stop's burst, shows in fewer frames than this
 
 
 def find_creak(frames: np.ndarray, power: np.ndarray, voiced: np.ndarray, audible: np.ndarray) -> np.ndarray:

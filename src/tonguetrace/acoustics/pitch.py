@@ -7,6 +7,8 @@ from tonguetrace.acoustics.framing import neighbours
 
 LOWEST, HIGHEST = 60.0, 700.0
 _CANDIDATES = 4
+# Near Praat's defaults, and set on Hillenbrand's odd-numbered speakers.
+_SILENCE_THRESHOLD = 0.03
 _VOICING_THRESHOLD, _AT_ITS_EDGE = 0.43, 0.27
 _OCTAVE_PREFERENCE = 0.025
 _DEPARTURE_COST = 0.25
@@ -39,11 +41,17 @@ def pitch_candidates(
     return frequency[best], strength[best]
 
 
-def choose_pitch(frequency: np.ndarray, strength: np.ndarray, rms: np.ndarray) -> np.ndarray:
+def audible_frames(rms: np.ndarray) -> np.ndarray:
+    """A mask of the frames that are loud enough to be voice, beside the loudest within a second."""
+    loudest = neighbours(rms[::5], 20).max(axis=0).repeat(5)[: len(rms)]
+    return rms > _SILENCE_THRESHOLD * loudest
+
+
+def choose_pitch(
+    frequency: np.ndarray, strength: np.ndarray, rms: np.ndarray, audible: np.ndarray
+) -> np.ndarray:
     """One F0 a frame, NaN where unvoiced: the strong candidate that agrees with its neighbours."""
     rows, octaves = np.arange(len(rms)), np.log2(frequency)
-    loudest = neighbours(rms[::5], 20).max(axis=0)[rows // 5]
-    audible = rms > 0.03 * loudest
     choice = strength.argmax(axis=1)
     for reach in (12, 3):
         trust = (strength[rows, choice] - _VOICING_THRESHOLD).clip(0) * rms

@@ -1,11 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-import numpy as np
-
 from tonguetrace.cli.options import add_output, positive
 from tonguetrace.face import stereo
-from tonguetrace.io.atomic import refuse_to_overwrite
+from tonguetrace.io.saving import TRACK_SUFFIXES
+from tonguetrace.io.writing import claim
 
 
 def _corners(text: str) -> tuple[int, int]:
@@ -53,16 +52,24 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    if options.step == "calibrate":
-        refuse_to_overwrite([options.output], [*options.left, *options.right])
-        pairs = stereo.picture_pairs(options.left, options.right, options.split)
-        rig = stereo.calibrate(pairs, options.corners, options.square)
-        rig.save(options.output)
-        baseline = np.linalg.norm(rig.translation)
-        print(f"{options.output}: error {rig.error:.2f} px, cameras {baseline:.1f} mm apart")
-    else:
-        refuse_to_overwrite([options.output], [*options.videos, options.rig])
-        rig = stereo.StereoRig.load(options.rig)
-        stereo.measure_stereo(options.videos, rig, split=options.split, tracker=options.tracker).save(
-            options.output
-        )
+    (_calibrate if options.step == "calibrate" else _measure)(options)
+
+
+def _calibrate(options: Namespace) -> None:
+    inputs = [*options.left, *options.right]
+    output = claim(options.output, suffixes=[".json"], inputs=inputs, force=options.force, command="stereo")
+    rig = stereo.calibrate_stereo(
+        options.left, options.right, square=options.square, corners=options.corners, split=options.split
+    )
+    rig.save(output)
+    print(f"{output}: error {rig.error:.2f} px, cameras {rig.baseline:.1f} mm apart")
+
+
+def _measure(options: Namespace) -> None:
+    inputs = [*options.videos, options.rig]
+    output = claim(
+        options.output, suffixes=TRACK_SUFFIXES, inputs=inputs, force=options.force, command="stereo"
+    )
+    stereo.measure_stereo(options.videos, options.rig, split=options.split, tracker=options.tracker).save(
+        output
+    )

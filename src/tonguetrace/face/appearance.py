@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from tonguetrace.errors import TonguetraceError, require
+from tonguetrace.errors import require
 from tonguetrace.tracks import Tracks
 
 COMPONENTS = 50
@@ -22,8 +22,6 @@ def differences(mouths: np.ndarray) -> np.ndarray:
 
 def learn_basis(pixels: np.ndarray, kind: str = "independent", count: int = COMPONENTS) -> np.ndarray:
     """Pixels × components, each with unit variance over the frames given."""
-    if kind not in KINDS:
-        raise TonguetraceError(f"the appearance is {' or '.join(KINDS)}, not {kind!r}")
     pixels = pixels[np.isfinite(pixels[:, 0])]
     pixels = pixels[:: 1 + len(pixels) // _MOST_FRAMES]
     pixels = pixels - pixels.mean(axis=0)

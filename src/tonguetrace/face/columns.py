@@ -28,8 +28,7 @@ def as_measures(tracks: Tracks) -> Tracks:
         channels = _from_markers(with_standard_names(tracks))
     if not channels:
         raise TonguetraceError(
-            f"{tracks.provenance.get('source', 'face')}: has none of {', '.join(DISTANCES)}, "
-            "and no lip or jaw sensors"
+            f"{tracks.origin.source or 'face'}: has none of {', '.join(DISTANCES)}, and no lip or jaw sensors"
         )
     units = {name: "mm" for name in channels if name in DISTANCES}
     return Tracks(tracks.time, channels, units, tracks.provenance, tracks.origin)

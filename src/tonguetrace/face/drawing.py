@@ -9,20 +9,19 @@ from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import NoSoundError, SeveralSpeakersError, read_sound
 from tonguetrace.io.video import read_pictures, write_mp4
-from tonguetrace.io.writing import claim, replacing
+from tonguetrace.io.writing import replacing
 
 _SUBPIXEL_BITS = 4
 
 
 def draw_tracking(video: PathLike, face: FaceVideo, path: PathLike) -> None:
-    output = claim(path, suffixes=[".mp4"], inputs=[video])
     try:
         sound = read_sound(video)
     except SeveralSpeakersError as error:
         sound = read_sound(video, channel=error.channels[0])
     except NoSoundError:
         sound = None
-    with replacing(output) as partial, open(partial, "wb") as file:
+    with replacing(path) as partial, open(partial, "wb") as file:
         write_mp4(file, _drawn(video, face), sound)
 
 

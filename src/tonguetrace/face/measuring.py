@@ -14,11 +14,14 @@ from tonguetrace.io.media import media_duration
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.video import Picture, read_pictures
 from tonguetrace.motion.sync import lagged_correlation
-from tonguetrace.tracks import Progress, Tracks
+from tonguetrace.tracks import Origin, Progress, Tracks
 
 Box = tuple[int, int, int, int]
 # How the speaker's mouth should open and close, going by the sound. Asked only among several faces.
 Opening = Callable[[], Tracks | None]
+_PASSER_BY = 0.2  # a face seen for less than this share of the longest one's frames is not the speaker's
+_SMALLEST_BOX = 8  # pixels
+_GREATEST_LAG = 0.12  # seconds by which a mouth may be out of step with its sound, when choosing a face
 
 
 class NoFaceError(TonguetraceError):
@@ -46,7 +49,7 @@ def open_tracker(name: str | None) -> tuple[Tracker, dict[str, Any]]:
             if name:
                 raise
             notices.warning(f"{error}; using the template tracker")
-            facts["tracker_reason"] = "the face model could not be downloaded"
+            facts["tracker_reason"] = str(error)
     from tonguetrace.face.template_tracker import TemplateTracker
 
     return TemplateTracker(), facts
@@ -76,13 +79,14 @@ def track_face(
             "and a model trained on its appearance"
         )
     longest = max(len(face.frames) for face in faces)
-    faces = [face for face in faces if len(face.frames) >= 0.2 * longest]
+    faces = [face for face in faces if len(face.frames) >= _PASSER_BY * longest]
     found = [_collect(face, time, follower, eye_distance) for face in faces]
     best = found[0]
     if len(found) > 1:
         heard = opening() if opening else None
         best = max(found, key=lambda face: _speaking(face.measures, heard))
-    scale = "eye distance" if eye_distance else "iris" if facts["tracker"] == "landmarks" else "assumed"
+    own_scale = "iris" if facts["tracker"] == "landmarks" else "assumed"
+    scale = "eye distance" if eye_distance else own_scale
     facts |= {"source": str(video), "faces": len(found), "scale": scale, "protrusion": "inferred"}
     return replace(
         best, measures=best.measures.noting(**facts).with_origin(face_input="camera", source=str(video))
@@ -117,16 +121,16 @@ def _fixed_mouth(video: PathLike, pictures: Iterable[Picture], box: Box) -> Face
     left, top, width, height = box
     times, mouths = [], []
     for picture in pictures:
-        if min(left, top) < 0 or min(width, height) < 8 or (np.add(box[:2], box[2:]) > picture.size).any():
+        is_inside = 0 <= left <= picture.size[0] - width and 0 <= top <= picture.size[1] - height
+        if not is_inside or min(width, height) < _SMALLEST_BOX:
             raise TonguetraceError(
                 f"{video}: the mouth box does not fit its {'×'.join(map(str, picture.size))} pixels"
             )
         times.append(picture.time)
         mouths.append(cv2.resize(picture.part(*box).whole(), MOUTH_SIZE, interpolation=cv2.INTER_AREA))
     facts = {"source": str(video), "tracker": "mouth box"}
-    return FaceVideo(
-        Tracks(np.array(times), {}, {}, facts), np.full((len(times), 4, 2), np.nan), np.array(mouths)
-    )
+    measures = Tracks(np.array(times), {}, {}, facts, Origin(face_input="camera", source=str(video)))
+    return FaceVideo(measures, np.full((len(times), 4, 2), np.nan), np.array(mouths))
 
 
 def _speaking(measures: Tracks, heard: Tracks | None) -> float:
@@ -135,4 +139,6 @@ def _speaking(measures: Tracks, heard: Tracks | None) -> float:
     if heard is None or not heard["opening"].std() > 1e-6:
         return movement
     pair = heard.array(), measures.at(heard.time).array(["mouth_height"])
-    return movement**0.25 * (0.05 + max(0.0, lagged_correlation([pair], heard.rate, 0.12)[1].max()))
+    in_step = max(0.0, lagged_correlation([pair], heard.rate, _GREATEST_LAG)[1].max())
+    # Being in step decides. Movement only tells apart faces that are equally so, or not at all.
+    return movement**0.25 * (0.05 + in_step)

@@ -1,5 +1,6 @@
 """Getting Google's face detector and Face Mesh V2, and running them on LiteRT."""
 
+import importlib
 import os
 import sys
 import threading
@@ -19,18 +20,23 @@ ADDRESS = (
 )
 SHA256 = "64184e229b263107bc2b804c6625db1341ff2bb731874b0bcc2fe6544e0bc9ff"
 DETECTOR, MESH = "face_detector.tflite", "face_landmarks_detector.tflite"
-_TIMEOUT = 4
-_RETRY_AFTER = 300.0
+_TIMEOUT, _RETRY_AFTER = 4, 300.0  # seconds
 _failures: dict[str, float] = {}
 _starting = threading.Lock()
 
 
 class NoFaceModelError(TonguetraceError):
-    """The model is not on this machine, and could not be downloaded."""
+    """The model cannot be run: it could not be downloaded, or LiteRT has no build for this machine."""
 
 
 def face_model() -> Path:
     """The file that `TONGUETRACE_FACE_MODEL` names, or else a download that is kept."""
+    try:
+        importlib.import_module("ai_edge_litert.interpreter")
+    except ImportError as error:
+        raise NoFaceModelError(
+            "the landmark tracker needs LiteRT (ai-edge-litert), which is not installed"
+        ) from error
     if named := os.environ.get("TONGUETRACE_FACE_MODEL"):
         return Path(named)
     import pooch

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -14,12 +15,14 @@ from tonguetrace.io.guard import reading
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.table import write_json
 from tonguetrace.io.video import Picture, read_pictures
+from tonguetrace.io.writing import claim
 from tonguetrace.tracks import Tracks, coordinates
 
 FORMAT_VERSION = 1
 SPLITS = ("side-by-side", "top-bottom")
 LIP_POINTS = ("right_lip_corner", "left_lip_corner", "upper_lip", "lower_lip")
 _FEWEST_PAIRS, _MOST_PAIRS = 3, 60
+_FRAMES_BETWEEN_PAIRS = 10  # in a video, neighbouring frames show the board in the same pose
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,22 @@ class StereoRig:
     size: np.ndarray  # of a view, in pixels
     error: np.ndarray  # RMS, in pixels
 
-    def save(self, path: PathLike) -> None:
-        write_json(path, {"format": FORMAT_VERSION, **vars(self)})
+    @property
+    def baseline(self) -> float:
+        """How far apart the cameras are, in mm."""
+        return float(np.linalg.norm(self.translation))
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write JSON. Without `force`, it replaces only an unchanged result of tonguetrace."""
+        write_json(claim(path, suffixes=[".json"], force=force), {"format": FORMAT_VERSION, **vars(self)})
 
     @classmethod
     def load(cls, path: PathLike) -> "StereoRig":
-        with reading(path := Path(path), "a stereo calibration"):
+        """Open what `save` wrote."""
+        with reading(path := Path(path), "a stereo calibration", TypeError):  # JSON of another shape
             stored = json.loads(path.read_text("utf-8-sig"))
+            if stored["format"] > FORMAT_VERSION:
+                raise TonguetraceError(f"{path}: was saved by a later tonguetrace; upgrade to open it")
             return cls(*(np.array(stored[field.name], float) for field in fields(cls)))
 
     def triangulate(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -72,6 +84,26 @@ def chessboard_corners(picture: Picture, board: tuple[int, int]) -> np.ndarray |
     return cv2.cornerSubPix(grey, corners, (reach, reach), (-1, -1), stop).reshape(-1, 2)
 
 
+def calibrate_stereo(
+    left: Sequence[PathLike],
+    right: Sequence[PathLike] = (),
+    *,
+    square: float,
+    corners: tuple[int, int] = (9, 6),
+    split: str | None = None,
+) -> StereoRig:
+    """Calibrate two cameras from stills or videos of a chessboard, whose squares are `square` mm.
+
+    `left` and `right` are the cameras' files, in the same order, and `corners` counts the board's inner
+    corners. Where one picture holds both views, give only `left`, and `split` as "side-by-side" or
+    "top-bottom".
+
+    >>> rig = calibrate_stereo(sorted(glob("left*.jpg")), sorted(glob("right*.jpg")), square=25)
+    >>> rig.save("rig.json")
+    """
+    return calibrate(picture_pairs(left, right, split), corners, square)
+
+
 def calibrate(pairs: Iterable[tuple[Picture, Picture]], board: tuple[int, int], square: float) -> StereoRig:
     """From pairs of views of a chessboard with `board` inner corners and squares of `square` mm."""
     views, size = [], (0, 0)
@@ -90,13 +122,12 @@ def calibrate(pairs: Iterable[tuple[Picture, Picture]], board: tuple[int, int], 
     firsts, seconds = map(list, zip(*views[:: 1 + len(views) // _MOST_PAIRS], strict=True))
     grid = np.mgrid[: board[1], : board[0]][::-1].reshape(2, -1).T * square
     boards = [np.pad(grid, ((0, 0), (0, 1))).astype(np.float32)] * len(firsts)
-    alone = [
-        part
-        for seen in (firsts, seconds)
-        for part in cv2.calibrateCamera(boards, seen, size, None, None)[1:3]
-    ]
+    # Each camera's own matrix and distortion, as a start for fitting both together.
+    first_alone, second_alone = (
+        cv2.calibrateCamera(boards, seen, size, None, None)[1:3] for seen in (firsts, seconds)
+    )
     error, *cameras, rotation, translation = cv2.stereoCalibrate(
-        boards, firsts, seconds, *alone, size, flags=cv2.CALIB_USE_INTRINSIC_GUESS
+        boards, firsts, seconds, *first_alone, *second_alone, size, flags=cv2.CALIB_USE_INTRINSIC_GUESS
     )[:7]
     return StereoRig(
         np.array(cameras[::2]),
@@ -110,6 +141,8 @@ def calibrate(pairs: Iterable[tuple[Picture, Picture]], board: tuple[int, int], 
 
 def half(split: str, index: int) -> Callable[[Picture], Picture]:
     """Takes one of the two views that share a picture."""
+    if split not in SPLITS:
+        raise TonguetraceError(f"the split is {' or '.join(SPLITS)}, not {split!r}")
 
     def view(picture: Picture) -> Picture:
         width, height = picture.size
@@ -121,23 +154,36 @@ def half(split: str, index: int) -> Callable[[Picture], Picture]:
 
 
 def picture_pairs(
-    firsts: Sequence[Path], seconds: Sequence[Path], split: str | None
+    firsts: Sequence[PathLike], seconds: Sequence[PathLike], split: str | None
 ) -> Iterator[tuple[Picture, Picture]]:
     """From stills or videos: two lists of files, or one list with both views in each picture."""
     if not split and len(firsts) != len(seconds):
         raise TonguetraceError(
             f"{len(firsts)} files of one camera do not pair with {len(seconds)} of the other"
         )
-    for first, second in zip(firsts, firsts if split else seconds, strict=True):
-        for index, (one, other) in enumerate(zip(read_pictures(first), read_pictures(second), strict=False)):
-            if index % 10 == 0:
-                yield (half(split, 0)(one), half(split, 1)(other)) if split else (one, other)
+    for index, first in enumerate(firsts):
+        pairs: Iterator[tuple[Picture, Picture]]
+        if split:
+            pairs = ((half(split, 0)(both), half(split, 1)(both)) for both in read_pictures(first))
+        else:
+            pairs = zip(read_pictures(first), read_pictures(seconds[index]), strict=False)
+        yield from islice(pairs, 0, None, _FRAMES_BETWEEN_PAIRS)
 
 
 def measure_stereo(
-    videos: Sequence[PathLike], rig: StereoRig, *, split: str | None = None, tracker: str | None = None
+    videos: Sequence[PathLike],
+    rig: StereoRig | PathLike,
+    *,
+    split: str | None = None,
+    tracker: str | None = None,
 ) -> Tracks:
-    """Face measures, and the four lip points in 3D, from two videos or from one that is `split`."""
+    """Face measures, and the four lip points in 3D, from two videos or from one that is `split`.
+
+    `rig` is from `calibrate_stereo`, or the file that it was saved as.
+
+    >>> lips = measure_stereo(["left.mp4", "right.mp4"], "rig.json")
+    """
+    rig = rig if isinstance(rig, StereoRig) else StereoRig.load(rig)
     if len(videos) != (1 if split else 2):
         raise TonguetraceError("stereo takes two videos, or one with --split")
     views = []
@@ -152,10 +198,17 @@ def measure_stereo(
     return stereo_measures(*views, rig=rig)
 
 
+def _lips_at(face: FaceVideo, time: np.ndarray) -> np.ndarray:
+    """Its lip points at the other camera's times."""
+    pixels = Tracks.from_array(
+        face.measures.time, face.lips.reshape(len(face.lips), -1), coordinates(LIP_POINTS, "xy")
+    )
+    return pixels.at(time).array().reshape(len(time), -1, 2)
+
+
 def stereo_measures(first: FaceVideo, second: FaceVideo, *, rig: StereoRig) -> Tracks:
     measures = first.measures
-    other = Tracks.from_array(second.measures.time, second.lips.reshape(-1, 8), list("abcdefgh"))
-    points = rig.triangulate(first.lips, other.at(measures.time).array().reshape(-1, 4, 2))
+    points = rig.triangulate(first.lips, _lips_at(second, measures.time))
     right, left, upper, lower = points.transpose(1, 0, 2)
     width = np.linalg.norm(left - right, axis=1)
     across = (left - right) / width[:, None]
@@ -166,9 +219,7 @@ def stereo_measures(first: FaceVideo, second: FaceVideo, *, rig: StereoRig) -> T
     forward /= np.linalg.norm(forward, axis=1, keepdims=True)
     true_scale = np.nanmedian(width / measures["mouth_width"])
     distances = {
-        "mouth_height": np.where(
-            measures["mouth_height"] == 0, 0 * width, np.linalg.norm(upper - lower, axis=1)
-        ),
+        "mouth_height": np.linalg.norm(upper - lower, axis=1) * (measures["mouth_height"] != 0),
         "mouth_width": width,
         "jaw_drop": measures["jaw_drop"] * true_scale,
         "upper_lip_protrusion": ((upper - (left + right) / 2) * forward).sum(axis=1),

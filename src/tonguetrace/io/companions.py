@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.folders import FoundFile, holds_saved_tracks
+from tonguetrace.io.labels import is_transcript
 from tonguetrace.io.paths import PathLike, located, same_file
 from tonguetrace.io.suffixes import LABEL_SUFFIXES, MEDIA_SUFFIXES, TRANSCRIPT_SUFFIXES, VIDEO_SUFFIXES
 from tonguetrace.tracks import Origin
@@ -40,7 +41,9 @@ def companions(
         places = _places_in(Path(folder), found)
     else:
         places = _places_beside(Path(path) if path is not None else None, origin or Origin(), kind)
-    files = (file for place in places for file in _named_like(place, _SUFFIXES[kind]))
+    files = (
+        file for place in places for file in _named_like(place, _SUFFIXES[kind]) if _is_of_kind(file, kind)
+    )
     return list({located(file): file for file in files}.values())
 
 
@@ -57,6 +60,11 @@ def read_companion(
         except TonguetraceError as error:
             notices.warning(f"{error}; going on without it")
     return None
+
+
+def _is_of_kind(file: Path, kind: Kind) -> bool:
+    """A `.lab` file holds either timed labels or a plain transcript."""
+    return file.suffix.lower() != ".lab" or is_transcript(file) == (kind == "transcript")
 
 
 def _places_beside(path: Path | None, origin: Origin, kind: Kind) -> list[Path]:

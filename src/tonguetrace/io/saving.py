@@ -25,12 +25,12 @@ _ROWS_AT_ONCE = 2000
 
 def save_tracks(pieces: Iterable[Tracks], path: PathLike, *, force: bool = False) -> None:
     """Write pieces that follow one another. CSV, SSFF and Parquet never hold them all at once."""
-    output = claim(path, suffixes=TRACK_SUFFIXES, force=force)
-    suffix = output.path.suffix.lower()
-    require_writer(suffix)
     pieces = iter(pieces)
     first = next(pieces)
-    output = claim(output, inputs=[first.origin.source, first.origin.face_source])
+    inputs = [first.origin.source, first.origin.face_source]
+    output = claim(path, suffixes=TRACK_SUFFIXES, inputs=inputs, force=force)
+    suffix = output.path.suffix.lower()
+    require_writer(suffix)
     # Only the last piece tells of damage at a recording's end, so this is filled in afterwards.
     description: Description = {}
     with replacing(

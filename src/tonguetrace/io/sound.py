@@ -27,6 +27,7 @@ SAMPLE_RATES = (4000, 768_000)
 # Going: use io.suffixes.
 VIDEO_SUFFIXES, MEDIA_SUFFIXES = frozenset(suffixes.VIDEO_SUFFIXES), frozenset(suffixes.MEDIA_SUFFIXES)
 _BLOCK_SECONDS = 10
+_UNNAMED = "samples"
 
 
 class NoSoundError(TonguetraceError):
@@ -100,6 +101,11 @@ class SoundSource:
             )
         self._track, self._column = self._places[self.channel - 1]
         self.sample_rate = tracks[self._track].sample_rate
+
+    @property
+    def path(self) -> str | None:
+        """The file that the sound is from, if it is from one."""
+        return None if self.name == _UNNAMED else self.name
 
     def blocks(self, sample_rate: int | None = None, *, quietly: bool = False) -> Iterator[np.ndarray]:
         """Yield the chosen channel as float32, some seconds at a time."""
@@ -184,7 +190,7 @@ class SoundArray(SoundSource):
     """Samples in memory: one channel, or several along the shorter axis. Integers are PCM."""
 
     def __init__(
-        self, samples: ArrayLike, sample_rate: float, *, channel: int | None = None, name: str = "samples"
+        self, samples: ArrayLike, sample_rate: float, *, channel: int | None = None, name: str = _UNNAMED
     ):
         array = np.asarray(samples)
         if array.dtype.kind not in "iuf" or array.ndim not in (1, 2) or not array.size:
