@@ -19,7 +19,8 @@ def in_a_hall(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Up to 100 ms late, with an echo of 0.3 to 1.5 s that is up to 10 dB over the direct sound."""
     time = np.arange(SAMPLE_RATE) / SAMPLE_RATE
     echo = rng.normal(size=len(time)) * 10 ** (-3 * time / rng.uniform(0.3, 1.5))
-    response = np.r_[np.zeros(rng.integers(1600)), 1, echo / np.linalg.norm(echo) * 10 ** rng.uniform(-0.3, 0.5)]
+    latency = np.zeros(rng.integers(1600))
+    response = np.r_[latency, 1, echo / np.linalg.norm(echo) * 10 ** rng.uniform(-0.3, 0.5)]
     return signal.fftconvolve(samples, response)[: len(samples)]
 
 
