@@ -8,6 +8,9 @@ from .corpus.description import open_corpus as open_corpus
 from .corpus.sources import open_take as open_take
 from .corpus.take import Take as Take
 from .errors import TonguetraceError as TonguetraceError
+from .face.stereo import StereoRig as StereoRig
+from .face.stereo import calibrate_stereo as calibrate_stereo
+from .face.stereo import measure_stereo as measure_stereo
 from .inversion.invert import invert as invert
 from .inversion.speaking_face import measure_face as measure_face
 from .inversion.stream import Stream as Stream
@@ -16,6 +19,7 @@ from .io.labels import read_labels as read_labels
 from .io.loading import load_tracks as load_tracks
 from .io.motion import read_motion as read_motion
 from .io.readers.raw import Layout as Layout
+from .io.sound import SeveralSpeakersError as SeveralSpeakersError
 from .io.sound import read_sound as read_sound
 from .model.file import Model as Model
 from .model.file import load_model as load_model
