@@ -35,10 +35,27 @@ def take_options(options: Namespace) -> dict[str, Any]:
 
 def configure(parser: ArgumentParser) -> None:
     add_output(parser, "PAGE.html", "the page, which needs no network")
-    parser.add_argument(
-        "--overlay", type=Path, metavar="FILE", help="a second take, or the measured motion, to lay over it"
+    second = parser.add_mutually_exclusive_group()
+    second.add_argument(
+        "--overlay", type=Path, metavar="FILE", help="a second take, or the measured motion, to compare"
     )
-    parser.add_argument("--text", help="English words to align and show")
+    second.add_argument(
+        "--estimate", action="store_true", help="lay the estimate from its own sound over measured motion"
+    )
+    parser.add_argument("--text", help="what is said, to align and show")
+    parser.add_argument("--language", metavar="L", help="of the text, as for align (default: English)")
+    group = parser.add_argument_group("correcting gestures' landmarks")
+    group.add_argument("--landmarks", action="store_true", help="open the page with them in view")
+    group.add_argument(
+        "--of",
+        nargs="+",
+        default=(),
+        metavar="NAME",
+        help="sensors or channels (default: each consonant's own)",
+    )
+    group.add_argument(
+        "--corrections", nargs="+", type=Path, default=(), metavar="CSV", help="landmarks that a page saved"
+    )
     add_take_options(parser)
 
 
@@ -48,7 +65,13 @@ def run(options: Namespace) -> None:
             options.input,
             options.output,
             overlay=options.overlay,
+            estimate=options.estimate,
             text=options.text,
+            language=options.language,
+            landmarks=options.landmarks,
+            of=options.of,
+            corrections=options.corrections,
+            force=options.force,
             progress=progress,
             **take_options(options),
         )

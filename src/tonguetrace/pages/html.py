@@ -13,7 +13,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from tonguetrace.io.atomic import PathLike, replacing
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.writing import replacing
 
 WEB = Path(__file__).with_name("web")
 _RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[^"]+(?=";$)', re.MULTILINE)

@@ -1,16 +1,11 @@
 """Shapes and poses as JSON, for the drawing that the viewer and the live page share."""
 
-import base64
-import zlib
 from typing import Any
 
 import numpy as np
 
 from tonguetrace.tract import anatomy, head
 from tonguetrace.tract.tongue import Tract, surface_rings
-
-_UNIT = 0.02  # of a packed number
-_MISSING = -32768
 
 
 def scene(tract: Tract) -> dict[str, Any]:
@@ -41,13 +36,3 @@ def scene(tract: Tract) -> dict[str, Any]:
         "rings": np.round(surface_rings(), 3).T.tolist(),
         "roof": tract.roof[: anatomy.VELUM_END].round(2).ravel().tolist(),
     }
-
-
-def packed(rows: np.ndarray, unit: float = _UNIT) -> dict[str, Any]:
-    """Frames × columns as deflated 16-bit steps from frame to frame, which are mostly small."""
-    whole = np.where(
-        np.isfinite(rows), np.nan_to_num(rows / unit).round().clip(-32767, 32767), _MISSING
-    ).astype("<i2")
-    steps = np.diff(whole, axis=0, prepend=np.zeros_like(whole[:1]))
-    data = base64.b64encode(zlib.compress(steps.tobytes(), 1)).decode()
-    return {"columns": rows.shape[1], "unit": unit, "data": data}

@@ -7,7 +7,7 @@ export function surfaceOf(canvas) {
   const context = canvas.getContext("2d");
   context.setTransform(ratio, 0, 0, ratio, 0, 0);
   context.clearRect(0, 0, width, height);
-  context.lineJoin = "round";
+  Object.assign(context, { lineJoin: "round", lineCap: "round", textBaseline: "middle" });
   return { context, width, height };
 }
 
@@ -15,4 +15,21 @@ export function surfaceOf(canvas) {
 export function trace(context, points) {
   context.beginPath();
   for (let i = 0; i < points.length; i += 2) context.lineTo(points[i], points[i + 1]);
+}
+
+export const font = (size, weight = 400) => `${weight} ${size}px system-ui, sans-serif`;
+
+export function dot(context, x, y, radius) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fill();
+}
+
+/** Text with a rim of the background's colour, so that it can be read over a drawing. */
+export function rimmedText(context, text, x, y, background) {
+  context.save();
+  Object.assign(context, { strokeStyle: background, lineWidth: 3 });
+  context.strokeText(text, x, y);
+  context.restore();
+  context.fillText(text, x, y);
 }

@@ -22,3 +22,8 @@ export function oncePerFrame(draw) {
     });
   };
 }
+
+/** Leaves the page alone if the text is there already, since this runs at every frame. */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}

@@ -1,24 +1,32 @@
 import { byId, oncePerFrame } from "../dom.js";
-import { drawFront, drawSide, drawSolid, turnable } from "./side.js";
+import { onThemeChange } from "../theme.js";
+import * as former from "./former.js";
+import { drawFront, drawSide } from "./side.js";
+import { SolidView } from "./solid.js";
 
 /** The head in a page's three canvases: `side`, `front` and `solid`. It redraws itself when it must. */
 export class Stage {
   #scene;
+  #solid;
   #shown = null;
-  #angles;
 
   constructor(scene) {
-    this.#scene = scene;
     const redraw = oncePerFrame(() => this.#shown && this.draw(...this.#shown));
-    this.#angles = turnable(byId("solid"), redraw);
-    new ResizeObserver(redraw).observe(byId("front"));
+    this.#scene = scene;
+    const angles = scene.side || former.turnable(byId("solid"), redraw);
+    this.#solid = scene.side
+      ? new SolidView(byId("solid"), scene, redraw)
+      : { draw: (pose) => former.drawSolid(byId("solid"), scene, pose, angles) };
+    const sizes = new ResizeObserver(redraw);
+    for (const id of ["side", "front", "solid"]) sizes.observe(byId(id));
+    onThemeChange(redraw);
   }
 
   /** `options` are those of `drawSide`. */
   draw(pose, options = {}) {
     this.#shown = [pose, options];
     drawSide(byId("side"), this.#scene, pose, options);
-    drawFront(byId("front"), this.#scene, pose);
-    drawSolid(byId("solid"), this.#scene, pose, this.#angles);
+    if (byId("front").clientWidth) drawFront(byId("front"), this.#scene, pose);
+    this.#solid.draw(pose);
   }
 }

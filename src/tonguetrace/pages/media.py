@@ -1,0 +1,44 @@
+"""A take's sound and picture, encoded for a page."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import av
+import numpy as np
+
+from tonguetrace.io.sound import Sound, encode_sound
+from tonguetrace.io.video import read_pictures, write_mp4
+
+_LONGEST_LOSSLESS = 120  # seconds, which take about 2 MB
+_PEAK = 0.9  # of full scale, so that a quiet recording can be heard and seen
+_QUIETEST_PEAK = 1e-4  # digital silence is not made loud
+_MP3_BIT_RATE = 48000
+_VIDEO_SIDE = 480  # pixels; the page shows it no larger
+_VIDEO_QUALITY = 26
+
+
+def encoded_sound(sound: Sound) -> bytes:
+    """FLAC, or for a long take MP3, whose header tells a browser which samples are only padding."""
+    centred = sound.samples - sound.samples.mean()
+    gain = np.float32(_PEAK / np.abs(centred).max(initial=_QUIETEST_PEAK))
+    is_lossless = sound.duration <= _LONGEST_LOSSLESS
+    file = io.BytesIO()
+    with av.open(file, "w", format="flac" if is_lossless else "mp3") as container:
+        if is_lossless:
+            stream = container.add_stream("flac", sound.sample_rate, layout="mono", format="s16")
+        else:
+            fastest = {"compression_level": "9"}
+            stream = container.add_stream(
+                "libmp3lame", sound.sample_rate, fastest, layout="mono", bit_rate=_MP3_BIT_RATE
+            )
+        encode_sound(container, stream, replace(sound, samples=gain * centred))
+    return file.getvalue()
+
+
+def encoded_picture(video: Path) -> bytes:
+    """A small, silent MP4 on the file's own clock."""
+    file = io.BytesIO()
+    images = ((picture.time, picture.whole(_VIDEO_SIDE)) for picture in read_pictures(video))
+    write_mp4(file, images, quality=_VIDEO_QUALITY)
+    return file.getvalue()

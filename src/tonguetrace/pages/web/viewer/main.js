@@ -1,0 +1,44 @@
+// The viewer's page: unpacks the takes, and starts.
+
+import { data } from "../data.js";
+import { byId, element } from "../dom.js";
+import { viewerCommands } from "./commands.js";
+import { bindCommands } from "./keyboard.js";
+import { addLandmarkEditor } from "./landmarks/editor.js";
+import { Take } from "./take.js";
+import { Viewer } from "./viewer.js";
+
+const isComparison = data.takes.length > 1;
+const LOOKS = [
+  { colour: "first", letter: isComparison ? "A" : "" },
+  { colour: "second", letter: "B" },
+];
+
+function introduce(takes) {
+  byId("title").textContent = data.title;
+  const namesDiffer = takes.some(({ name }) => name !== data.title);
+  byId("title").classList.toggle("unseen", namesDiffer);
+  for (const take of takes) {
+    const line = byId("legend").appendChild(element("p"));
+    if (isComparison)
+      line.append(element("b", `${namesDiffer ? take.named(take.name) : take.letter}: `, take.colour));
+    line.append([`${take.kind}.`, ...take.remarks].join(" "));
+  }
+  const sounds = takes.filter((take) => take.sound).length;
+  byId("comparison").hidden = !isComparison;
+  byId("hear").hidden = sounds < 2;
+  for (const control of document.querySelectorAll(".with-sound")) control.hidden = !sounds;
+}
+
+const takes = await Promise.all(data.takes.map((take, index) => Take.load(take, LOOKS[index])));
+introduce(takes);
+const viewer = new Viewer(takes);
+const editing = data.landmarks ? await addLandmarkEditor(viewer, data.landmarks) : [];
+bindCommands([...editing, ...viewerCommands(viewer)]);
+if (data.opensWithLandmarks) viewer.settings.toggle("landmarks");
+for (const { sound } of takes) {
+  sound?.decoded.then(
+    () => viewer.repaint(),
+    () => byId("message").replaceChildren("This browser cannot decode the sound, so the page is silent."),
+  );
+}
