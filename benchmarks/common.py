@@ -13,7 +13,7 @@ from scipy.io import wavfile
 
 from tonguetrace.io.sound import read_sound
 from training.augment import add_noise, babble
-from training.speech import Utterance, librispeech
+from training.speech import SpeechTake, librispeech
 
 DATA = Path(os.environ.get("TONGUETRACE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 CACHE = Path(os.environ.get("TONGUETRACE_TRAINING_CACHE", Path(__file__).parents[1] / "build" / "training"))
@@ -39,7 +39,7 @@ def samples_of(path: Path) -> np.ndarray:
     return read_sound(path, sample_rate=16000).samples
 
 
-def held_out_speech() -> list[Utterance]:
+def held_out_speech() -> list[SpeechTake]:
     return [utterance for utterance in librispeech(DATA) if utterance.scored]
 
 

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from scipy import fft
+from scipy import fft, signal
 
-from tonguetrace.acoustics.log_mel import SAMPLE_RATE
-from tonguetrace.io.sound import read_sound
+from tonguetrace.io.sound import SAMPLE_RATE, read_sound
 
 SCORED_NOISES = ("city", "coffee-shop")
 SCORED_ROOM = "seminar_room_clap"
+_ENVELOPE_CEPSTRA = 26  # fewer than one period of the highest voices
 
 
 def room_response(path: Path) -> np.ndarray:
@@ -45,41 +45,77 @@ class Augmenter:
         rooms = sorted((data / "rooms").glob("*.flac"))
         self.rooms = [room_response(path) for path in rooms if path.stem != SCORED_ROOM]
 
-    def __call__(self, samples: np.ndarray, length: int) -> np.ndarray:
-        """`samples` played faster or slower to fill `length`, in some place, on some channel."""
+    def __call__(self, sound: np.ndarray) -> np.ndarray:
+        """In some place, on some channel."""
         rng = self.rng
-        sound = fft.irfft(fft.rfft(samples.astype(np.float32) / 32768), length)
-        if rng.random() < 0.3:
+        if rng.random() < 0.28:
             sound = self._in_a_room(sound)
         if rng.random() < 0.22:
-            talkers = babble(self.voices, length, rng, rng.integers(3, 9))
-            sound = add_noise(sound, talkers, rng.uniform(-3, 22))
-        elif rng.random() < 0.45:
-            sound = add_noise(sound, self._noise(length), rng.uniform(-3, 40))
+            sound = add_noise(sound, self._crowd(len(sound), rng.integers(3, 9)), rng.uniform(-2, 22))
+        elif rng.random() < 0.4:
+            sound = add_noise(sound, self._noise(len(sound)), rng.uniform(-2, 40))
         sound = self._channel(sound)
-        if rng.random() < 0.1:
+        if rng.random() < 0.08:
             limit = np.abs(sound).max() * rng.uniform(0.08, 0.6)
             sound = sound.clip(-limit, limit)
         return sound
 
-    def _in_a_room(self, sound: np.ndarray) -> np.ndarray:
-        size = fft.next_fast_len(len(sound) + SAMPLE_RATE, real=True)
-        return fft.irfft(fft.rfft(sound, size) * fft.rfft(self._room(), size), size)[: len(sound)]
-
     def no_speech(self, length: int) -> np.ndarray:
-        """Noise, a tone, clicks or digital silence."""
-        rng, seconds = self.rng, np.arange(length, dtype=np.float32) / SAMPLE_RATE
-        kind = rng.integers(8)
+        """Digital silence, a tone, clicks, a crowd, made laughter, or noise."""
+        rng, kind = self.rng, self.rng.integers(12)
         if kind == 0:
             return np.zeros(length, np.float32)
         if kind == 1:
-            wave = np.sin(2 * np.pi * np.exp(rng.uniform(np.log(45), np.log(4000))) * seconds)
-            sound = np.sign(wave) if rng.random() < 0.3 else wave
+            sound = self.tone(length)
         elif kind == 2:
-            sound = rng.random(length) < 10 ** rng.uniform(-4.3, -3)
+            sound = (rng.random(length) < 10 ** rng.uniform(-4.3, -3)).astype(np.float32)
+        elif kind in (3, 4, 5):
+            sound = self._in_a_room(self._crowd(length, rng.integers(6, 20)))
+        elif kind in (6, 7):
+            sound = self._laughter(length)
         else:
             return self._channel(self._noise(length))
-        return add_noise(sound.astype(np.float32), self._noise(length), rng.uniform(10, 80))
+        return self._channel(add_noise(sound, self._noise(length), rng.uniform(5, 60)))
+
+    def tone(self, length: int) -> np.ndarray:
+        hertz = np.exp(self.rng.uniform(np.log(45), np.log(4000)))
+        wave = np.sin(2 * np.pi * hertz * np.arange(length, dtype=np.float32) / SAMPLE_RATE)
+        return np.sign(wave) if self.rng.random() < 0.3 else wave
+
+    def whispered(self, sound: np.ndarray) -> np.ndarray:
+        """Noise under the sound's spectral envelope, with little in the lowest band."""
+        transform = signal.ShortTimeFFT(signal.get_window("hann", 320), 80, SAMPLE_RATE)
+        cepstra = fft.irfft(np.log(np.abs(transform.stft(sound)) + 1e-6), axis=0)
+        cepstra[_ENVELOPE_CEPSTRA:-_ENVELOPE_CEPSTRA] = 0
+        tilt = np.interp(transform.f, [0, self.rng.uniform(400, 900), 8000], [0.02, 1, 2])[:, None]
+        noise = transform.stft(self.rng.standard_normal(len(sound)))
+        envelope = np.exp(fft.rfft(cepstra, axis=0).real)
+        return transform.istft(noise * tilt * envelope, k1=len(sound)).astype(np.float32)
+
+    def _in_a_room(self, sound: np.ndarray) -> np.ndarray:
+        room = self._room()[: len(sound)]
+        size = fft.next_fast_len(len(sound) + len(room), real=True)
+        return fft.irfft(fft.rfft(sound, size) * fft.rfft(room, size), size)[: len(sound)]
+
+    def _crowd(self, length: int, talkers: int) -> np.ndarray:
+        return babble(self.voices, length, self.rng, talkers)
+
+    def _laughter(self, length: int) -> np.ndarray:
+        """Breathy calls on one central vowel, about five a second, at a high and falling pitch.
+
+        The rates and pitches are those of Bachorowski, Smoski and Owren (2001).
+        """
+        rng, seconds = self.rng, np.arange(length) / SAMPLE_RATE
+        call, bout = seconds * rng.uniform(3.5, 6) % 1, (seconds / rng.uniform(0.8, 2) + rng.random()) % 1
+        pitch = rng.uniform(180, 480) * (1.2 - 0.3 * bout - 0.2 * call)
+        voice = signal.sawtooth(2 * np.pi * np.cumsum(pitch) / SAMPLE_RATE)
+        voice *= np.exp(-(((call - 0.4) / rng.uniform(0.1, 0.22)) ** 2))
+        breath = rng.standard_normal(length) * rng.uniform(0.02, 0.15) * (1.2 - call)
+        sound = (voice + breath) * (1.1 - bout)
+        for formant in np.array([750, 1450, 2650, 3700]) * rng.uniform(0.85, 1.2, 4):
+            pole = np.exp((-np.pi * rng.uniform(100, 250) + 2j * np.pi * formant) / SAMPLE_RATE)
+            sound = signal.lfilter([1], np.poly([pole, pole.conjugate()]).real, sound)
+        return sound.astype(np.float32)
 
     def _noise(self, length: int) -> np.ndarray:
         rng = self.rng

@@ -1,5 +1,6 @@
-"""Random, augmented stretches of the open speech, with their labels every 20 ms."""
+"""Random, augmented stretches of the open speech, with what is taught for every 10 ms."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -7,78 +8,117 @@ import numpy as np
 import torch
 from scipy import fft
 
-from tonguetrace.acoustics.log_mel import log_mel
-from tonguetrace.learning.network import fast_products
+from tonguetrace.acoustics.log_mel import HOP, log_mel
 from training.augment import Augmenter
-from training.labels import HOP, Speaker
+from training.inventory import INVENTORY
+from training.recordings import Recordings
+from training.speech import SpeechTake, teaching_speech
+from training.teaching import load_frames, pause_frame, token_starts
 
+# Many voices and languages matter more than many minutes of one.
+_SHARES = {
+    "common-voice": 0.42,
+    "librispeech": 0.29,
+    "speechocean762": 0.21,
+    "festvox-ru": 0.025,
+    "asterisk": 0.02,
+    "ipa-sounds": 0.025,
+    "grid": 0.01,
+}
 # Speed changes the tract's length and the pitch together: up to a child's, down to a large man's.
 _SPEEDS = (0.86, 1.22)
+_TEMPOS = (0.5, 1.15)  # words said alone are slow
+_SPLICE_REACH = 12  # joins between which a stretch may jump, so that it stays with one speaker
 
 
-def batches(
-    speakers: list[Speaker],
-    labels: list[np.ndarray],
-    silent_label: np.ndarray,
-    normalise: Callable[[np.ndarray], np.ndarray],
-    data: Path,
-    *,
-    frames_choices: list[int],
-    batch_frames: int,
-    seed: int = 0,
-) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-    """Yield spectra and labels without end. `labels` has frames × columns for each speaker."""
-    rng = np.random.default_rng(seed)
-    augment = Augmenter(data, [speaker.samples for speaker in speakers], rng)
-    # Many voices matter more than many minutes of one.
-    weights = np.array([len(speaker.state) for speaker in speakers]) ** 0.85
-    while True:
-        frames = int(rng.choice(frames_choices))
-        length, spectra, rows = 2 * frames * HOP, [], []
-        for index in rng.choice(len(speakers), min(32, batch_frames // frames), p=weights / weights.sum()):
-            speaker = speakers[index]
-            speed = 1.0 if rng.random() < 0.3 else np.exp(rng.uniform(*np.log(_SPEEDS)))
-            taken = fft.next_fast_len(round(length * speed), real=True)
-            start = rng.integers(len(speaker.state) - taken // HOP - 1)
-            sound = augment(speaker.samples[start * HOP : start * HOP + taken], length)
-            row = labels[index][start + np.round(2 * np.arange(frames) * taken / length).astype(int)]
-            if (kind := rng.random()) < 0.035:
-                sound, row[:] = augment.no_speech(length), silent_label
-            elif kind < 0.07:
-                first, last = np.sort(rng.integers(frames + 1, size=2))
-                sound[2 * first * HOP : 2 * last * HOP], row[first:last] = 0, silent_label
-            # The peak that sets the level may be a click, or lie in another word.
-            spectra.append(normalise(log_mel(sound)) + np.float32(rng.normal(0, 0.04)))
-            rows.append(row)
-        yield torch.from_numpy(np.stack(spectra)), torch.from_numpy(np.stack(rows))
+class Examples:
+    def __init__(self, data: Path, decoded: Path, prepared: Path, seed: int) -> None:
+        recordings, frames, utterances = (
+            Recordings.load(decoded),
+            load_frames(prepared),
+            teaching_speech(data),
+        )
+        self.recordings, self.frames, self.rng = recordings, frames, np.random.default_rng(seed)
+        self.augment = Augmenter(data, voices(recordings, utterances), self.rng)
+        self._pause = pause_frame()
+        known = np.add.reduceat(frames["phone"] >= 0, recordings.starts[:-1], dtype=int)
+        totals = Counter[str]()
+        for utterance, count in zip(utterances, known, strict=True):
+            totals[utterance.corpus] += count
+        self._cumulative = np.cumsum(known * [_SHARES[u.corpus] / totals[u.corpus] for u in utterances])
+        is_vowel = np.array(
+            [s in INVENTORY.phones and INVENTORY.phones[s].is_vowel for s in INVENTORY] + [False]
+        )
+        starts = token_starts(frames["phone"], frames["third"])[1:]
+        self._vowel_ends = starts[is_vowel[frames["phone"][starts - 1]] & (frames["phone"][starts] > 0)]
+
+    def draw(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """`count` log10 spectra, and the frames that go with them."""
+        rng = self.rng
+        speed = 1.0 if rng.random() < 0.35 else np.exp(rng.uniform(*np.log(_SPEEDS)))
+        tempo = 1.0 if rng.random() < 0.7 else rng.uniform(*_TEMPOS)
+        length = fft.next_fast_len(round(count * tempo * HOP) + HOP, real=True)
+        taken = fft.next_fast_len(round(length * speed), real=True)
+        source = self._source_frames(taken // HOP + 2, spliced=rng.random() < 0.25)
+        sound = self.recordings.samples.reshape(-1, HOP)[source].ravel()[:taken].astype(np.float32)
+        sound = fft.irfft(fft.rfft(sound), length)
+        centres = np.round(np.arange(count) * tempo * HOP).astype(int)
+        frames = self.frames[source[np.round(centres * taken / length / HOP).astype(int)]]
+        return log_mel(self._degraded(sound, frames, centres), centres), frames
+
+    def _source_frames(self, count: int, *, spliced: bool) -> np.ndarray:
+        """Where spliced, what follows a vowel is not what followed it, so the vowel must speak for itself."""
+        rng = self.rng
+        own = self.recordings.frames(np.searchsorted(self._cumulative, rng.random() * self._cumulative[-1]))
+        start = np.clip(rng.integers(own.start, own.stop) - count // 2, 0, len(self.frames) - count)
+        if not spliced:
+            return start + np.arange(count)
+        ends, runs = self._vowel_ends, []
+        home = np.searchsorted(ends, start + count // 2).clip(_SPLICE_REACH, len(ends) - 2 * _SPLICE_REACH)
+        while sum(map(len, runs)) < count:
+            first = home + rng.integers(-_SPLICE_REACH, _SPLICE_REACH)
+            runs.append(np.arange(ends[first], ends[first + rng.integers(1, 4)]))
+        return np.concatenate(runs)[:count]
+
+    def _degraded(self, sound: np.ndarray, frames: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        """`frames` is changed to match."""
+        rng, augment, kind = self.rng, self.augment, self.rng.random()
+        first, last = np.sort(rng.integers(len(sound), size=2))
+        if kind < 0.05:
+            frames[:] = self._pause
+            return augment.no_speech(len(sound))
+        if kind < 0.075 and len(sound) > 4 * HOP:
+            sound, frames["voiced"] = augment.whispered(sound), 0
+        elif kind < 0.16:  # a quiet turn beside a loud one
+            sound[slice(first) if rng.random() < 0.5 else slice(first, None)] *= 10 ** -rng.uniform(0.4, 1.7)
+        elif kind < 0.22:  # a word alone
+            sound[:first] = sound[last:] = 0
+            frames[(centres < first) | (centres >= last)] = self._pause
+        sound = augment(sound)
+        if kind > 0.96:  # cut out, or bleeped
+            loudness = (kind > 0.98) * sound.std() * 10 ** rng.uniform(0, 2)
+            sound[first:last] = loudness * augment.tone(last - first)
+            frames[(centres >= first) & (centres < last)] = self._pause
+        return sound
 
 
-def optimise(
-    groups: list[tuple[list[torch.nn.Parameter], float]],
-    steps: int,
-    loss_of_step: Callable[[int], torch.Tensor],
-) -> None:
-    """AdamW over groups of parameters, each with its peak rate: a short warm-up, then a slow fall."""
-    optimiser = torch.optim.AdamW(
-        [{"params": parameters, "lr": rate} for parameters, rate in groups],
-        betas=(0.9, 0.98),
-        weight_decay=0.02,
-        fused=True,
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 150, 1.0, 1.4 * (1 - step / steps) + 0.01)
-    )
-    everything = [parameter for parameters, _ in groups for parameter in parameters]
-    recent = []
-    for step in range(steps):
-        with fast_products():
-            loss = loss_of_step(step)
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(everything, 2.0, foreach=True)
-        optimiser.step()
-        schedule.step()
-        recent.append(loss.item())
-        if len(recent) == 200:
-            print(f"step {step + 1} of {steps}: loss {np.mean(recent):.3f}", flush=True)
-            recent.clear()
+def voices(recordings: Recordings, utterances: list[SpeechTake]) -> list[np.ndarray]:
+    """Unbroken speech to make babble from."""
+    chosen = [index for index, u in enumerate(utterances) if u.corpus in ("librispeech", "common-voice")]
+    stretches = (recordings.frames(index) for index in chosen[::4])
+    return [np.asarray(recordings.samples[own.start * HOP : own.stop * HOP]) for own in stretches]
+
+
+class _Endless(torch.utils.data.IterableDataset):
+    def __init__(self, make: Callable[[], object]) -> None:
+        self.make = make
+
+    def __iter__(self) -> Iterator[object]:
+        while True:
+            yield self.make()
+
+
+def made_ahead(make: Callable[[], object]) -> Iterator:
+    """Call `make` without end in another process, so that a second core has work. Arrays become tensors."""
+    loader = torch.utils.data.DataLoader(_Endless(make), None, num_workers=1, multiprocessing_context="fork")
+    return iter(loader)

@@ -1,5 +1,6 @@
 """The template tracker's mean face and per-pixel variance, from GRID speaker 1."""
 
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tonguetrace.face.lip_pixels import brightness_and_redness
 from tonguetrace.face.mesh import FaceMesh
 from tonguetrace.face.mesh_model import face_model
 from tonguetrace.io.video import read_pictures
+from tonguetrace.model.file import DEFAULT_MODEL
 from training.speech import grid
 
 _MARGIN = 8  # pixels, so that the edges of the patch do not count as contrast
@@ -34,3 +36,7 @@ def train_face_template(data: Path, path: Path) -> None:
             pattern = whole[::2, ::2][_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
             patterns += [pattern, pattern[:, ::-1]]
     np.savez(path, mean=np.mean(patterns, axis=0), variance=np.var(patterns, axis=0))
+
+
+if __name__ == "__main__":
+    train_face_template(Path(sys.argv[1]), DEFAULT_MODEL.with_name("face_template.npz"))

@@ -9,6 +9,7 @@ from scipy import fft
 
 from tonguetrace.acoustics.formants import GUIDE_BINS, SAMPLE_RATE, guide_input
 from tonguetrace.acoustics.measures import WINDOWS, power_spectra
+from tonguetrace.model.file import DEFAULT_MODEL
 
 _LENGTH = 1024
 _HERTZ = np.fft.rfftfreq(_LENGTH, 1 / SAMPLE_RATE).astype(np.float32)
@@ -110,3 +111,7 @@ def train_formant_guide(path: Path, *, vowels: int = 700_000, epochs: int = 10) 
             schedule.step()
     arrays = [array.detach().numpy().T for layer in layers for array in (layer.weight, layer.bias)]
     np.savez(path, *[array.astype(np.float16) for array in arrays])
+
+
+if __name__ == "__main__":
+    train_formant_guide(DEFAULT_MODEL.with_name("formant_guide.npz"))

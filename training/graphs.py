@@ -1,21 +1,24 @@
-"""The default model's graphs: networks taught by open speech, and a read-out of summary figures."""
+"""The default model's `speech` graph: a network taught by open speech, and a read-out of summary figures."""
+
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from tonguetrace.learning.network import RECURRENT, CausalEncoder, Dense, Head
-from tonguetrace.phones import PHONES
-from training.encoder import PATH_UNIT, Listener
-from training.labels import STATES
-from training.targets import CHANNELS
+from training.closures import POINTS_WATCHED
+from training.inventory import INVENTORY
+from training.listener import HALVES, Listener
+from training.targets import SENSORS, THIRDS
 
-# The basis, which the read-out mixes, is three sets of paths and then how much of each phone there is.
-# The head's paths are the sharpest. The encoder's own, and their slow part, carry best to other languages.
+EXTRAS = ("phones", "fine_phones", "thirds", "goodness", "features")
+SPEECH_OUTPUTS = ("mean", "spread", "flags", *EXTRAS)
+# The basis, which the read-out mixes, is three sets of paths and then how much of each phone there is:
+# the head's paths, which are the sharpest, the linear ones, and the slow part of those.
 PATH_SETS = 3
-SPEECH_OUTPUTS = ("mean", "spread", "flags", "phones", "goodness", "features")
-STREAM_OUTPUTS = ("mean", "spread", "flags", "next_state")
+# A closure is made in full once it is about as likely as not, and not at all when it is very unlikely.
+_UNLIKELY, _LIKELY = 0.04, 0.45
 
 
 def _blurred(values: Tensor, width: float) -> Tensor:
@@ -28,77 +31,78 @@ def _blurred(values: Tensor, width: float) -> Tensor:
 
 
 class ReadOut(torch.nn.Module):
-    """Movement in mm and its spread. `training.figures` fills the buffers; nothing here is trained."""
+    """Movement in mm and its spread. `training.read_out` finds the figures; nothing here is trained."""
 
     def __init__(self, figures: dict[str, np.ndarray]) -> None:
         super().__init__()
-        for name in ("mix", "offset", "variance_terms", "total_variance"):
-            self.register_buffer(name, torch.tensor(figures[name], dtype=torch.float32))
+        for name, values in figures.items():
+            self.register_buffer(name, torch.tensor(values, dtype=torch.float32))
 
-    def forward(self, basis: Tensor) -> Tensor:
-        return basis @ self.mix + self.offset
+    def mean(self, heard: dict[str, Tensor]) -> Tensor:
+        free = heard["basis"] @ self.mix + self.offset
+        gaps = (free @ self.slopes + self.offsets).unflatten(2, (-1, POINTS_WATCHED)).min(dim=3).values
+        chance = _blurred(heard["states"] @ self.holds, 0.7)
+        made = _blurred(((chance - _UNLIKELY) / (_LIKELY - _UNLIKELY)).clamp(0, 1), 0.55)
+        return free + (made * gaps.clamp(min=0)) @ self.movements
 
-    def spread(self, doubt: Tensor) -> Tensor:
-        """`doubt` is the head's own variance for each channel, the pause, and the long pause."""
-        own, pause, long_pause = doubt[..., :-2], doubt[..., -2:-1], doubt[..., -1:]
-        constant, per_doubt, per_pause = self.variance_terms.unbind()
-        variance = constant + per_doubt * own + per_pause * pause
+    def variances(self, heard: dict[str, Tensor]) -> Tensor:
+        """… × channels × the four things that widen the band."""
+        phones, noise = heard["basis"][..., -len(INVENTORY) :], heard["variance"]
+        parts = noise, phones @ self.freedom, phones @ self.strangeness, heard["pause"]
+        return torch.stack([part.expand_as(noise) for part in parts], dim=3)
+
+    def spread(self, heard: dict[str, Tensor]) -> Tensor:
+        variance = self.least_variance + (self.variances(heard) * self.variance_weights).sum(dim=3)
         # Far from any speech, all that is known is how widely the point ranges.
+        long_pause = _blurred(heard["pause"], 11) ** 8
         return (variance + long_pause * (self.total_variance - variance).clamp(min=0)).sqrt()
 
 
 class SpeechGraph(torch.nn.Module):
-    def __init__(self, listener: Listener, head: Head, read_out: ReadOut | None = None) -> None:
+    def __init__(self, listener: Listener, read_out: ReadOut | None = None) -> None:
         super().__init__()
-        self.encoder, self.continuous, self.head, self.read_out = (
-            listener.encoder,
-            listener.continuous,
-            head,
-            read_out,
-        )
-        self.states, self.velum_voicing, self.goodness = (
-            listener.states,
-            listener.velum_voicing,
-            listener.goodness,
-        )
+        self.encoder, self.head, self.linear_paths = listener.encoder, listener.head, listener.linear_paths
+        self.phones, self.goodness = listener.phones.folded(), listener.goodness.folded()
+        self.thirds, self.velum_voicing, self.read_out = listener.thirds, listener.velum_voicing, read_out
+        self.eval()
+
+    @classmethod
+    def load(cls, network: Path, figures: Path) -> "SpeechGraph":
+        with np.load(figures) as arrays:
+            return cls(Listener.load(network), ReadOut(dict(arrays)))
 
     def hear(self, spectra: Tensor) -> dict[str, Tensor]:
+        """All that does not depend on the read-out, for one window."""
         levels = self.encoder.levels(spectra)
         hidden = self.encoder.summarise(levels)
-        states = self.states(hidden).softmax(dim=2)
-        phones = states.reshape(1, -1, len(PHONES), STATES).sum(dim=3)
-        (paths, log_spread), own = self.head(hidden), self.continuous(hidden)
-        pause = _blurred(phones[..., :1], 0.8)
-        variance = torch.exp(2 * log_spread)
+        fine_phones = self.phones(hidden).float().reshape(1, -1, HALVES, len(INVENTORY)).log_softmax(dim=3)
+        thirds = self.thirds(hidden).float().reshape(1, -1, HALVES, THIRDS).log_softmax(dim=3)
+        phones = fine_phones[:, :, 0].exp()
+        paths, log_spread, linear = (part.float() for part in (*self.head(hidden), self.linear_paths(hidden)))
+        pause = _blurred(phones[..., INVENTORY.silence, None], 0.8)
+        variance = torch.exp(2 * log_spread[..., : len(SENSORS)])
         # Noise shows in all channels at once, and lasts, so their local mean counts for half.
         shared = _blurred(variance[..., :6].mean(dim=2, keepdim=True), 5)
-        long_pause = _blurred(pause, 11) ** 8
         return {
             "flags": torch.cat([1 - pause, self.velum_voicing(hidden).sigmoid()], dim=2).clamp(0, 1),
-            "phones": (phones + 1e-9).log(),
+            "phones": fine_phones[:, :, 0],
+            "fine_phones": fine_phones,
+            "thirds": thirds,
             "goodness": self.goodness(hidden),
             "features": torch.cat([levels[-1], hidden], dim=2),
-            "basis": torch.cat([paths, _blurred(own, 1), _blurred(own, 5), _blurred(phones, 1.5)], dim=2),
-            "doubt": torch.cat([(variance[..., : len(CHANNELS)] + shared) / 2, pause, long_pause], dim=2),
+            "basis": torch.cat(
+                [paths, _blurred(linear, 1), _blurred(linear, 5), _blurred(phones, 1.5)], dim=2
+            ),
+            "states": (thirds[:, :, 0, :, None].exp() * phones[:, :, None]).flatten(2),
+            "variance": (variance + shared) / 2,
+            "pause": pause,
         }
 
-    def forward(self, spectra: Tensor) -> tuple[Tensor, ...]:
+    def outputs(self, spectra: Tensor) -> dict[str, Tensor]:
         heard = self.hear(spectra)
-        heard["mean"], heard["spread"] = self.read_out(heard["basis"]), self.read_out.spread(heard["doubt"])
-        return tuple(heard[name] for name in SPEECH_OUTPUTS)
+        with torch.autocast("cpu", enabled=False):  # millimetres need more than 8 bits
+            return heard | {"mean": self.read_out.mean(heard), "spread": self.read_out.spread(heard)}
 
-
-class StreamGraph(torch.nn.Module):
-    """The causal student. It gives the movement itself, and the same doubt as its teacher."""
-
-    def __init__(self, read_out: ReadOut | None = None) -> None:
-        super().__init__()
-        self.encoder, self.read_out = CausalEncoder(), read_out
-        self.mean, self.log_spread = (Dense(RECURRENT, len(CHANNELS), 0.1) for _ in range(2))
-        self.flags = Dense(RECURRENT, 4, 0.1)
-
-    def forward(self, spectra: Tensor, state: Tensor) -> tuple[Tensor, ...]:
-        hidden, state = self.encoder(spectra, state)
-        flags, variance = self.flags(hidden).sigmoid(), torch.exp(2 * self.log_spread(hidden))
-        doubt = torch.cat([variance, 1 - flags[..., :1], flags[..., 3:]], dim=2)
-        return PATH_UNIT * self.mean(hidden), self.read_out.spread(doubt), flags[..., :3], state
+    def forward(self, spectra: Tensor) -> tuple[Tensor, ...]:
+        outputs = self.outputs(spectra)
+        return tuple(outputs[name] for name in SPEECH_OUTPUTS)

@@ -1,15 +1,15 @@
 """Takes with real sensors, as the design's score wants them: level, and on the estimate's clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from tonguetrace.acoustics.log_mel import SAMPLE_RATE
 from tonguetrace.corpus.description import Corpus, open_corpus
 from tonguetrace.inversion.listening import FRAME_RATE
-from tonguetrace.tracks import Tracks, frame_times
-from training.targets import CHANNELS
+from tonguetrace.io.sound import SAMPLE_RATE
+from tonguetrace.motion.means import less_mean
+from tonguetrace.tracks import CHANNELS, Tracks, frame_times
 
 TUNING_TEXTS, SCORED_TEXTS = "1-12", "13-16"
 SPEAKERS = ("CXYF", "JJWM")
@@ -32,12 +32,7 @@ class Measured:
 
 def stem_corpus(data: Path, texts: str, speakers: tuple[str, ...] = ()) -> Corpus:
     corpus = open_corpus(data / "stem-e2va", recipe="stem-e2va").only(speakers, [texts])
-    return Corpus(
-        corpus.source,
-        corpus.folder,
-        corpus.description,
-        [t for t in corpus.takes if t.name not in MOVED_TAKES],
-    )
+    return replace(corpus, takes=[take for take in corpus.takes if take.name not in MOVED_TAKES])
 
 
 def stem_takes(data: Path, texts: str) -> list[Measured]:
@@ -59,7 +54,3 @@ def measured(name: str, speaker: str, samples: np.ndarray, motion: Tracks, tilt:
     cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
     level = (points.reshape(len(points), -1, 2) @ [[cos, sin], [-sin, cos]]).reshape(len(points), -1)
     return Measured(name, speaker, samples, less_mean(level), motion)
-
-
-def less_mean(values: np.ndarray) -> np.ndarray:
-    return values - np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)

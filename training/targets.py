@@ -1,87 +1,104 @@
-"""Articulatory targets for phones, and the coarticulated paths through them.
+"""Articulatory targets of phones, and the coarticulated paths through them.
 
-`phone_targets.csv` is a model-labelled table, in mm from rest. An empty cell follows its
-neighbours, and `critical` names the channels that must reach their target.
+Each third of a phone has a target for each channel, and a dominance: how hard it pulls that channel.
+The path is the mean of the targets nearby, weighed by dominance and by nearness in time (Cohen and
+Massaro 1993). So a lip closure reaches its target, and leaves the tongue to its neighbours.
 """
 
 import csv
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg import solveh_banded
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import correlate1d, minimum_filter1d
 
-from tonguetrace.phones import MANNERS, PHONES, VOWELS
-from tonguetrace.tracks import POINTS, coordinates
-from training.labels import STATES
+from tonguetrace import tracks
 
-CHANNELS = coordinates(POINTS)
-GLIDES = {"AY": ("AA", "EY"), "AW": ("AE", "OW"), "OY": ("AO", "IH")}
-_NASALS = [PHONES.index(phone) for phone in MANNERS["nasal"]]
+SENSORS = list(tracks.CHANNELS)  # in mm from the mean of speech
+CHANNELS = [*SENSORS, "velum"]  # 0 as in a voiced stop, 1 as in a nasal
+THIRDS = 3
+REACH = 30  # frames of 10 ms over which a target acts, either way
+TABLE = Path(__file__).with_name("phone_targets.csv")
+_EDGE_OF_A_PAUSE = 20  # frames in which the tongue is still leaving speech, or getting ready for it
+_FIGURES = ("position", "dominance", "spread")
 
 
 @dataclass(frozen=True)
-class Coarticulation:
-    """How hard each kind of target pulls, against the cost of moving."""
+class Target:
+    """Each array is thirds × `CHANNELS`."""
 
-    critical: float = 4.0
-    consonant: float = 0.5
-    free: float = 0.02
-    pause: float = 0.03
-    velocity_cost: float = 4.0
-    acceleration_cost: float = 60.0
-    vowel_states: tuple[float, ...] = (0.5, 1.5, 0.7)
-    stop_states: tuple[float, ...] = (1.3, 1.3, 0.3)
+    position: np.ndarray
+    dominance: np.ndarray
+    spread: np.ndarray  # how far single tokens lie from the path
 
-
-@cache
-def state_targets(style: Coarticulation) -> tuple[np.ndarray, np.ndarray]:
-    """Targets and their pull, each states × channels."""
-    with open(Path(__file__).with_name("phone_targets.csv"), newline="") as file:
-        rows = {row["phone"]: row for row in csv.DictReader(file)}
-    table = {p: np.array([float(row[c] or "nan") for c in CHANNELS]) for p, row in rows.items()}
-    targets, pulls = [], []
-    for phone in PHONES:
-        first, last = (table[name] for name in GLIDES.get(phone, (phone, phone)))
-        targets.append([first, 0.7 * first + 0.3 * last, last])
-        pull = np.full(len(CHANNELS), 1.0 if phone in (*VOWELS, "R", "W", "Y") else style.consonant)
-        if phone in rows:
-            pull[np.isin(CHANNELS, rows[phone]["critical"].split())] = style.critical
-        pull = np.where(np.isnan(first), style.free, style.pause if phone == "SIL" else pull)
-        timing = (1.0,) * STATES
-        if phone in VOWELS:
-            timing = style.vowel_states
-        elif phone in MANNERS["stop"]:
-            timing = style.stop_states
-        pulls.append(np.outer(timing, pull))
-    return np.nan_to_num(np.concatenate(targets)), np.concatenate(pulls)
+    def towards(self, other: "Target", share: float | np.ndarray) -> "Target":
+        """Part of the way to another target: in all channels, or by a share for each."""
+        return Target(
+            self.position + share * (other.position - self.position),
+            self.dominance ** (1 - share) * other.dominance**share,
+            self.spread + share * (other.spread - self.spread),
+        )
 
 
-def smooth_path(target: np.ndarray, pull: np.ndarray, style: Coarticulation) -> np.ndarray:
-    """The least-squares path, frames × channels, through targets that pull with given weights."""
-    velocity, acceleration = style.velocity_cost, style.acceleration_cost
-    bands = np.zeros((3, len(target)))
-    bands[0], bands[1] = acceleration, -velocity - 4 * acceleration
-    path = np.empty(target.shape, np.float32)
-    for channel in range(target.shape[1]):
-        bands[2] = pull[:, channel] + 2 * velocity + 6 * acceleration
-        path[:, channel] = solveh_banded(bands, pull[:, channel] * target[:, channel])
-    return path
+@dataclass(frozen=True)
+class TargetTable:
+    """The measured phones, by IPA symbol. `python -m training.derive_targets` makes the file."""
+
+    targets: dict[str, Target]
+    nearness: np.ndarray  # (2 REACH + 1) × `CHANNELS`: the weight of a target at each lag
+
+    def save(self, path: Path = TABLE) -> None:
+        rows = [
+            [symbol, figure, third + 1, *(f"{value:.3g}" for value in values)]
+            for symbol, target in self.targets.items()
+            for figure in _FIGURES
+            for third, values in enumerate(getattr(target, figure))
+        ]
+        rows += [
+            ["", "nearness", 10 * lag, *(f"{value:.3g}" for value in values)]
+            for lag, values in enumerate(self.nearness, -REACH)
+        ]
+        with open(path, "w", newline="", encoding="utf-8") as file:
+            csv.writer(file, lineterminator="\n").writerows(
+                [["phone", "figure", "third_or_ms", *CHANNELS], *rows]
+            )
+
+    @classmethod
+    def load(cls, path: Path = TABLE) -> "TargetTable":
+        figures: dict[str, dict[str, list[list[float]]]] = {}
+        with open(path, newline="", encoding="utf-8") as file:
+            for row in csv.DictReader(file):
+                values = [float(row[name]) for name in CHANNELS]
+                figures.setdefault(row["phone"], {}).setdefault(row["figure"], []).append(values)
+        targets = {symbol: Target(*(np.array(own[f]) for f in _FIGURES)) for symbol, own in figures.items()}
+        return cls(targets, np.array(figures[""]["nearness"]))
 
 
-def table_paths(state: np.ndarray, style: Coarticulation = Coarticulation()) -> np.ndarray:
-    """Frames × channels, from the phone states of frames 10 ms apart."""
-    targets, pulls = state_targets(style)
-    return smooth_path(targets[state.clip(0)], pulls[state.clip(0)], style)
+def thirds_with_pauses(third: np.ndarray, is_pause: np.ndarray) -> np.ndarray:
+    """A pause's first and last parts are the frames next to speech, however long it is."""
+    shift = _EDGE_OF_A_PAUSE // 2
+    after_speech, before_speech = (
+        ~minimum_filter1d(is_pause, _EDGE_OF_A_PAUSE + 1, origin=origin, mode="nearest")
+        for origin in (shift, -shift)
+    )
+    return np.where(is_pause, 1 + before_speech.astype(int) - after_speech, third)
 
 
-def velum_path(state: np.ndarray) -> np.ndarray:
-    """1 in nasals, half open in pauses, and opening early in a vowel before a nasal."""
-    phone = state.clip(0) // STATES
-    nasal = np.isin(phone, _NASALS).astype(np.float32)
-    vowel = np.isin(phone, [PHONES.index(name) for name in VOWELS])
-    early = vowel * np.roll(gaussian_filter1d(nasal, 4), -3)
-    resting = 0.6 * gaussian_filter1d((phone == 0).astype(np.float32), 8) ** 3
-    return gaussian_filter1d(np.maximum(nasal, np.maximum(early, resting)), 1.5)
+def coarticulated(position: np.ndarray, dominance: np.ndarray, nearness: np.ndarray) -> np.ndarray:
+    """One channel's path, from the target and dominance of each frame."""
+    pulled, total = (
+        correlate1d(part, nearness, mode="nearest") for part in (dominance * position, dominance)
+    )
+    return pulled / total
+
+
+def paths(targets: list[Target], which: np.ndarray, third: np.ndarray, nearness: np.ndarray) -> np.ndarray:
+    """Frames × `CHANNELS`, from each frame's index into `targets` and its third."""
+    position, dominance = (
+        np.array([getattr(target, figure) for target in targets], np.float32) for figure in _FIGURES[:2]
+    )
+    columns = [
+        coarticulated(position[which, third, channel], dominance[which, third, channel], own)
+        for channel, own in enumerate(nearness.T)
+    ]
+    return np.column_stack(columns)
