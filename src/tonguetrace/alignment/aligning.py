@@ -1,10 +1,11 @@
 """Where a text's words and phones lie in a recording."""
 
+import math
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from tonguetrace.alignment.following import follow_text
@@ -94,11 +95,12 @@ def align_in_detail(
     """
     if text is not None and phones is not None:
         raise TonguetraceError("give the text or the phones, not both")
-    aligner = Aligner(open_lexicon(language, dictionary, notation), load_model(model), phones is not None)
+    hear = partial(posteriors_in_stretches, model=load_model(model), progress=progress)
+    aligner = Aligner(open_lexicon(language, dictionary, notation), hear, phones is not None)
     said = text if phones is None else phones
     transcript = _transcript_of(source) if said is None else untimed(said)
     sounds = sounds_of_speakers(source, transcript, sample_rate=sample_rate, channel=channel)
-    return aligner.align(sounds, transcript, progress)
+    return aligner.align(sounds, transcript)
 
 
 def tiers_of(alignments: Alignments) -> Tiers:
@@ -135,52 +137,48 @@ class _Utterance:
 @dataclass(frozen=True)
 class Aligner:
     lexicon: Lexicon
-    model: Model
+    hear: Callable[[SoundSource], Iterable[Posteriors]]  # is called once for each channel
     takes_phones: bool = False  # the transcripts are phones, and each of them must get an interval
 
-    def align(
-        self, sounds: Mapping[str, SoundSource], transcript: Transcript, progress: Progress | None = None
-    ) -> Alignments:
-        """`sounds` has each speaker's. The model hears each channel once."""
-        name = next(iter(sounds.values())).name
-        try:
-            utterances = self._utterances(transcript)
-        except TonguetraceError as error:
-            raise TonguetraceError(f"{name}: {error}") from error
+    def align(self, sounds: Mapping[str, SoundSource], transcript: Transcript) -> Alignments:
+        """`sounds` has each speaker's."""
+        utterances = self._utterances(transcript, next(iter(sounds.values())).name)
         parts: dict[str, list[Alignment]] = {speaker: [] for speaker in transcript}
         for sound in dict.fromkeys(sounds.values()):
             on_channel = [utterance for utterance in utterances if sounds[utterance.speaker] is sound]
-            for speaker, alignment in self._align_channel(sound, on_channel, progress):
+            for speaker, alignment in self._align_channel(sound, on_channel):
                 parts[speaker].append(alignment)
         return {speaker: Alignment.concatenate(own) for speaker, own in parts.items()}
 
-    def _utterances(self, transcript: Transcript) -> list[_Utterance]:
-        turns = sorted((turn, speaker) for speaker, own in transcript.items() for turn in own)
-        texts = [turn.label for turn, _ in turns]
-        tokens = (
-            list(map(tokens_of_phones, texts)) if self.takes_phones else self.lexicon.tokens_of_each(texts)
-        )
+    def tokens_of_each(self, texts: Sequence[str]) -> list[list[Token]]:
+        tokens = [*map(tokens_of_phones, texts)] if self.takes_phones else self.lexicon.tokens_of_each(texts)
         if not any(tokens):
-            raise TonguetraceError("its text has no words")
-        return [
-            _Utterance(who, turn.start, turn.end, own)
-            for (turn, who), own in zip(turns, tokens, strict=True)
-            if own
-        ]
+            raise TonguetraceError("the text has no words")
+        return tokens
+
+    def _utterances(self, transcript: Transcript, name: str) -> list[_Utterance]:
+        """In the order of their starts."""
+        turns = sorted((turn, speaker) for speaker, own in transcript.items() for turn in own)
+        try:
+            tokens = self.tokens_of_each([turn.label for turn, _ in turns])
+        except TonguetraceError as error:
+            raise TonguetraceError(f"{name}: {error}") from error
+        with_tokens = zip(turns, tokens, strict=True)
+        return [_Utterance(speaker, turn.start, turn.end, own) for (turn, speaker), own in with_tokens if own]
 
     def _align_channel(
-        self, sound: SoundSource, utterances: Sequence[_Utterance], progress: Progress | None
+        self, sound: SoundSource, utterances: Sequence[_Utterance]
     ) -> Iterator[tuple[str, Alignment]]:
         costs = DEFAULT_COSTS.forcing() if self.takes_phones else DEFAULT_COSTS
-        heard = _Heard(posteriors_in_stretches(sound, self.model, progress))
-        next_starts = [utterance.start for utterance in utterances[1:]] + [float("inf")]
+        heard = _Heard(self.hear(sound))
+        next_starts = [utterance.start for utterance in utterances[1:]] + [math.inf]
         for utterance, next_start in zip(utterances, next_starts, strict=False):
             stretches = heard.between(utterance.start, utterance.end, keep_from=next_start)
             try:
                 alignment = follow_text(stretches, utterance.tokens, costs)
             except TooShortError as error:
                 raise TonguetraceError(f"{sound.name}: {error}") from error
-            yield utterance.speaker, alignment.ending_by(min(utterance.end, sound.duration or utterance.end))
+            yield utterance.speaker, alignment.ending_by(min(utterance.end, sound.duration or math.inf))
 
 
 class _Heard:

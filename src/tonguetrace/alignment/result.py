@@ -87,9 +87,9 @@ class Alignment:
             "not said, so left out": [self.tokens[number].text for number in self.unsaid],
             "in no dictionary, so guessed": [f"{w.spelling} ({' '.join(w.labels)})" for w in self.guessed],
         }
-        return [f"{matter}: {_some_of(words)}" for matter, words in matters.items() if words]
+        return [f"{matter}: {some_of(words)}" for matter, words in matters.items() if words]
 
 
-def _some_of(words: list[str]) -> str:
+def some_of(words: list[str]) -> str:
     more = f", and {len(words) - _MOST_NAMED} more" if len(words) > _MOST_NAMED else ""
     return ", ".join(words[:_MOST_NAMED]) + more

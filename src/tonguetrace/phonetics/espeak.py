@@ -55,10 +55,23 @@ class Transcription(NamedTuple):
     is_doubtful: bool  # part of it was read as another language, or could not be mended
 
 
-def transcribe(texts: Sequence[str], language: str) -> list[Transcription]:
-    """Each text, a word or a sentence, in IPA. `language` is a voice of eSpeak NG, such as "en-gb"."""
+def languages() -> dict[str, str]:
+    """The code and the name of each language that can be transcribed here: none without the program."""
     if (program := shutil.which("espeak-ng")) is None:
-        raise TonguetraceError("pronunciations by language need the program espeak-ng on the PATH")
+        return {}
+    voices = subprocess.run([program, "--voices"], capture_output=True, encoding="utf-8").stdout
+    return {cells[1]: cells[3].replace("_", " ") for cells in map(str.split, voices.splitlines()[1:])}
+
+
+def transcribe(texts: Sequence[str], language: str, *, stress: bool = False) -> list[Transcription]:
+    """Each text, a word or a sentence, in IPA. `language` is a voice of eSpeak NG, such as "en-gb".
+
+    `stress` keeps the marks before stressed vowels, for a language that needs no mending.
+    """
+    if (program := shutil.which("espeak-ng")) is None:
+        raise TonguetraceError(
+            "pronunciations by language need the program espeak-ng on the PATH, or else a dictionary"
+        )
     # It answers with a line for each clause, so no text may hold punctuation that would end one.
     lines = ["".join(map(_without_punctuation, text)) for text in texts]
     run = subprocess.run(
@@ -73,16 +86,21 @@ def transcribe(texts: Sequence[str], language: str) -> list[Transcription]:
     if len(answers) != sum(bool(line.strip()) for line in lines):
         if len(texts) > 1:
             half = len(texts) // 2
-            return transcribe(texts[:half], language) + transcribe(texts[half:], language)
+            return [
+                own
+                for part in (texts[:half], texts[half:])
+                for own in transcribe(part, language, stress=stress)
+            ]
         answers = [" ".join(answers)]
     remaining = iter(answers)
-    return [mended(next(remaining) if line.strip() else "", language) for line in lines]
+    return [mended(next(remaining) if line.strip() else "", language, stress=stress) for line in lines]
 
 
-def mended(answer: str, language: str) -> Transcription:
+def mended(answer: str, language: str, *, stress: bool = False) -> Transcription:
     """One line of eSpeak NG's output, whose phones are joined by `_`."""
     words, is_doubtful = [], bool(_SWITCH.search(answer))
-    for word in re.sub("[ˈˌ]", "", _SWITCH.sub("", answer)).split():
+    answer = answer if stress else re.sub("[ˈˌ]", "", answer)
+    for word in _SWITCH.sub("", answer).split():
         word = unicodedata.normalize("NFD", f"_{word}_").replace("c\N{COMBINING CEDILLA}", "ç")
         for rule in _MENDINGS.get(language.lower().partition("-")[0], "").split():
             pattern, _, replacement = rule.rpartition(">")

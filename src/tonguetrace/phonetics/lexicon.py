@@ -175,7 +175,8 @@ def _labelled_in_ipa(word: Word) -> Word:
 
 def _from_espeak(spellings: list[str], voice: str, *, is_guess: bool) -> dict[str, list[Word]]:
     words = {}
-    for spelling, said in zip(spellings, espeak.transcribe(spellings, voice), strict=True):
+    transcriptions = espeak.transcribe(spellings, voice, stress=voice.startswith("en-"))
+    for spelling, said in zip(spellings, transcriptions, strict=True):
         labels = tuple(label for word in said.words for label in word)
         words[spelling] = [_word(spelling, labels, "ipa", is_guess or said.is_doubtful)] if labels else []
     return words

@@ -80,14 +80,14 @@ def is_pause(label: str) -> bool:
     return _PAUSE.fullmatch(label.strip()) is not None
 
 
-def notation_of(labels: Iterable[str]) -> Notation:
-    """The notation that accounts best for a tier's labels. Pool a corpus's labels where its tiers are short.
+def notation_of(labels: Iterable[str], usual: Notation = "ipa") -> Notation:
+    """The notation that accounts best for a tier's labels; `usual`, where that does as well as any.
 
     >>> notation_of(["sh", "iy", "h#"]), notation_of(["dh", "i", "s"]), notation_of(["t", "y"])
     ('timit', 'mocha', 'ipa')
     """
     distinct = {label.strip() for label in labels}
-    return max(NOTATIONS, key=lambda notation: sum(_evidence(label, notation) for label in distinct))
+    return max((usual, *NOTATIONS), key=lambda own: sum(_evidence(label, own) for label in distinct))
 
 
 def to_ipa(labels: Sequence[str], notation: Notation | None = None) -> list[str | None]:
@@ -151,6 +151,7 @@ def _from_sampa(label: str) -> str | None:
     return unicodedata.normalize("NFC", symbol)
 
 
+@cache
 def _evidence(label: str, notation: Notation) -> float:
     """How far one label speaks for a notation."""
     if not label.isascii():

@@ -1,0 +1,77 @@
+"""A large table of text and numbers, written by its columns as CSV, Parquet or XLSX."""
+
+import csv
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tonguetrace.errors import TonguetraceError, require
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.table import as_text
+from tonguetrace.io.writing import Output, claim, replacing
+
+Columns = Mapping[str, np.ndarray]  # of equal length; text has the dtype object
+
+TABLE_SUFFIXES = (".csv", ".parquet", ".xlsx")
+_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384  # Excel's limits, less the row of headings
+_ROWS_AT_ONCE = 2000
+
+
+def claim_table(path: PathLike, **terms: Any) -> Output:
+    """As `claim`, and refuse a format whose library is not installed."""
+    output = claim(path, suffixes=TABLE_SUFFIXES, **terms)
+    if library := {".parquet": "pyarrow.parquet", ".xlsx": "xlsxwriter"}.get(output.path.suffix.lower()):
+        require(library, "tables")
+    return output
+
+
+def write_columns(path: PathLike, columns: Columns, *, force: bool = False) -> None:
+    """NaN is an empty cell, and text stays text."""
+    output = claim_table(path, force=force)
+    suffix, count = output.path.suffix.lower(), len(next(iter(columns.values())))
+    if suffix == ".xlsx" and (count > _SHEET_ROWS or len(columns) > _SHEET_COLUMNS):
+        raise TonguetraceError(
+            f"{output}: {count:,} rows of {len(columns)} do not fit a sheet; use CSV or Parquet"
+        )
+    with replacing(output) as partial:
+        {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_xlsx}[suffix](partial, columns)
+
+
+def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
+    """With None for NaN."""
+    for first in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
+        parts = (values[first : first + _ROWS_AT_ONCE] for values in columns.values())
+        yield from zip(*(np.where(part == part, part, None).tolist() for part in parts), strict=True)  # type: ignore[call-overload]
+
+
+def _write_csv(path: Path, columns: Columns) -> None:
+    guarded = np.frompyfunc(as_text, 1, 1)
+    safe = {name: guarded(values) if values.dtype == object else values for name, values in columns.items()}
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(as_text, columns))
+        writer.writerows(_rows(safe))
+
+
+def _write_parquet(path: Path, columns: Columns) -> None:
+    import pyarrow
+    import pyarrow.parquet
+
+    arrays = {name: pyarrow.array(values, mask=values != values) for name, values in columns.items()}
+    pyarrow.parquet.write_table(pyarrow.table(arrays), path)
+
+
+def _write_xlsx(path: Path, columns: Columns) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(path, options) as book:
+        sheet = book.add_worksheet()
+        # Whatever the options, the library would take text such as {=A1} for a formula.
+        sheet.add_write_handler(str, lambda own, row, column, text, *_: own.write_string(row, column, text))
+        sheet.freeze_panes(1, 0)
+        sheet.write_row(0, 0, list(columns))
+        for number, row in enumerate(_rows(columns), 1):
+            sheet.write_row(number, 0, row)
