@@ -1,10 +1,14 @@
 from .acoustics.measures import measure_acoustics as measure_acoustics
+from .alignment.aligning import align as align
+from .alignment.aligning import align_in_detail as align_in_detail
+from .alignment.folders import align_files as align_files
 from .batch import invert_files as invert_files
 from .batch import measure_acoustics_files as measure_acoustics_files
 from .batch import measure_face_files as measure_face_files
 from .coaching.assessment import assess as assess
 from .corpus.description import Corpus as Corpus
 from .corpus.description import open_corpus as open_corpus
+from .corpus.phone_table import PhoneTable as PhoneTable
 from .corpus.sources import open_take as open_take
 from .corpus.take import Take as Take
 from .errors import TonguetraceError as TonguetraceError
@@ -21,6 +25,7 @@ from .io.motion import read_motion as read_motion
 from .io.readers.raw import Layout as Layout
 from .io.sound import SeveralSpeakersError as SeveralSpeakersError
 from .io.sound import read_sound as read_sound
+from .measuring import measure as measure
 from .model.file import Model as Model
 from .model.file import load_model as load_model
 from .pages.viewer import view as view
