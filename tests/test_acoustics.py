@@ -66,3 +66,34 @@ def test_log_mel_puts_a_tone_in_its_band():
     # On Slaney's scale 1 kHz is mel 15, and 80 bands share the 45.25 mels up to 8 kHz.
     spectrum = log_mel(np.sin(2 * np.pi * 1000 * np.arange(3200) / 16000).astype(np.float32))
     assert spectrum.shape == (20, 80) and spectrum[10].argmax() == round(15 / 45.25 * 81) - 1
+
+
+def through_formants(source, formants=(600, 1100, 2500, 3500)):
+    for frequency in formants:
+        pole = np.exp((-np.pi * 90 + 2j * np.pi * frequency) / 16000)
+        source = signal.lfilter([1], np.poly([pole, pole.conjugate()]).real, source)
+    return 0.05 * source / source.std()
+
+
+def test_formants_are_empty_in_pauses_and_voiceless_sounds():
+    rng, time = np.random.default_rng(0), np.arange(4 * 16000) / 16000
+    vowel = made.vowel(120, [600, 1100, 2500, 3500])
+    fricative = 0.1 * signal.sosfilt(
+        signal.butter(4, 3000, "high", fs=16000, output="sos"), rng.normal(size=6400)
+    )
+    hum = 0.002 * signal.sawtooth(2 * np.pi * 100 * time) + rng.normal(0, 3e-4, len(time))
+    tracks = measure_acoustics(np.r_[vowel, fricative, hum], sample_rate=16000)
+    assert (
+        np.isfinite(tracks["f1"][5:35]).all() and np.isnan(tracks.array(["f0", "f1", "f2", "f3"])[45:]).all()
+    )
+
+
+@pytest.mark.parametrize("periods", [(0.01, 0.025), (0.02, 0.045)])
+def test_creak_has_formants_though_it_has_no_pitch(periods):
+    rng, pulses = np.random.default_rng(0), np.zeros(16000)
+    times = np.cumsum(rng.uniform(*periods, 100))
+    pulses[(16000 * times[times < 1]).astype(int)] = 1
+    creak = through_formants(signal.lfilter([1], [1, -0.9], pulses)) + rng.normal(0, 3e-4, 16000)
+    tracks = measure_acoustics(creak, sample_rate=16000).frames(slice(10, 90))
+    assert np.isnan(tracks["f0"]).mean() > 0.7 and np.isfinite(tracks["f1"]).mean() > 0.95
+    assert np.nanmedian(tracks.array(["f1", "f2"]), axis=0) == pytest.approx([600, 1100], rel=0.08)

@@ -9,6 +9,7 @@ from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.folders import FoundFile, holds_saved_tracks
 from tonguetrace.io.labels import is_transcript
 from tonguetrace.io.paths import PathLike, located, same_file
+from tonguetrace.io.records import fingerprint, last_record
 from tonguetrace.io.suffixes import LABEL_SUFFIXES, MEDIA_SUFFIXES, TRANSCRIPT_SUFFIXES, VIDEO_SUFFIXES
 from tonguetrace.tracks import Origin
 
@@ -70,11 +71,27 @@ def _is_of_kind(file: Path, kind: Kind) -> bool:
 def _places_beside(path: Path | None, origin: Origin, kind: Kind) -> list[Path]:
     named = (origin.face_source or origin.source) if kind == "video" else origin.source
     source = Path(named) if named and Path(named).is_file() else None
-    if path is None or source is None:
-        return [place for place in (path, source) if place]
-    if _belongs_to_another(path, source):
-        return [source]
-    return [path, source]
+    if path is None:
+        return [source] if source else []
+    places = [path]
+    if source and located(source).with_suffix("") != located(path).with_suffix(""):
+        places = [source] if _belongs_to_another(path, source) else [path, source]
+    return [place for place in places if not _was_replaced(place, path, tell=kind == "sound")]
+
+
+def _was_replaced(place: Path, result: Path, *, tell: bool) -> bool:
+    """Whether the recording at `place` is named like the one that `result` was made from, but is another."""
+    record = last_record(result)
+    suffix = Path(record.source).suffix if record and record.source else ""
+    if record is None or suffix.lower() not in MEDIA_SUFFIXES:
+        return False
+    recording = place.with_suffix(suffix)
+    is_another = (
+        recording.is_file() and recording != result and fingerprint(recording) != record.source_fingerprint
+    )
+    if is_another and tell:
+        notices.warning(f"{recording}: is not the recording that {result} was made from, so it is left out")
+    return is_another
 
 
 def _places_in(folder: Path, found: FoundFile) -> list[Path]:

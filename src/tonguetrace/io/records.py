@@ -10,7 +10,7 @@ import hashlib
 import json
 import os
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -79,11 +79,16 @@ def unchanged_record(path: Path) -> Record | None:
     """The record of a file that we wrote and nobody has changed since; otherwise None."""
     if not path.is_file():
         return None
-    for saved in (description_beside(path) or {}, _hidden_record(path)):
-        written = saved.pop("written", None)
-        if isinstance(written, dict) and written.pop("sha256", None) == _digest(path, saved):
-            return Record(**{name: written[name] for name in asdict(Record()) if name in written})
+    for saved in _saved_records(path):
+        written = saved.pop("written")
+        if written.get("sha256") == _digest(path, saved):
+            return _as_record(written)
     return _unchanged_in_format_1(path)
+
+
+def last_record(path: Path) -> Record | None:
+    """The record of what we last wrote under this name, changed since or not."""
+    return next((_as_record(saved["written"]) for saved in _saved_records(path)), None)
 
 
 def description_beside(path: Path) -> Description | None:
@@ -93,10 +98,19 @@ def description_beside(path: Path) -> Description | None:
     return parse_description(beside.read_bytes()) if is_there else None
 
 
+def _saved_records(path: Path) -> list[dict[str, Any]]:
+    places = (description_beside(path) or {}, _hidden_record(path))
+    return [saved for saved in places if isinstance(saved.get("written"), dict)]
+
+
+def _as_record(written: dict[str, Any]) -> Record:
+    return Record(**{field.name: written[field.name] for field in fields(Record) if field.name in written})
+
+
 def _hidden_record(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(hidden_record_path(path).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+    except (OSError, ValueError, TypeError):
         return {}
 
 
