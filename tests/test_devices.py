@@ -28,7 +28,11 @@ def encoded(path, tracks, codec, rate, layout="mono"):
 
 
 def holds(samples, part):
-    """The best correlation of `part` with any stretch of `samples`."""
+    """The best correlation of `part` with any stretch of `samples`, under 2 kHz."""
+    # Higher up, a codec's delay of half a sample would spoil it.
+    samples, part = (
+        signal.sosfilt(signal.butter(4, 2000, fs=16000, output="sos"), x) for x in (samples, part)
+    )
     start = signal.correlate(samples, part, "valid").argmax()
     return np.corrcoef(samples[start : start + len(part)], part)[0, 1]
 

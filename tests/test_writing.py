@@ -89,14 +89,14 @@ def test_results_are_still_ours_after_their_folder_or_the_recordings_have_moved(
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_an_origin_is_saved_whole_and_moves_with_its_folder(desk, kind):
-    origin = Origin("both", {"palate": [1, 2]}, "stereo", "r/take.wav", "r2/take.wav", 1, 50.0)
+    facts = {"tract": {"palate": [1, 2]}, "face_input": "stereo", "channel": 1, "frame_rate": 50.0}
+    origin = Origin("both", source="r/take.wav", face_source="r2/take.wav", **facts)
     Tracks(np.arange(5) / 50, {"velum": np.linspace(0, 1, 5)}, origin=origin).save(f"out/a.{kind}")
     for folder in ("r", "r2", "out"):
         shutil.move(folder, f"moved/{folder}")
-    sources = (str(Path(f"moved/{folder}/take.wav").resolve()) for folder in ("r", "r2"))
-    assert load_tracks(f"moved/out/a.{kind}").origin == Origin(
-        "both", {"palate": [1, 2]}, "stereo", *sources, 1, 50.0
-    )
+    source, face_source = (str(Path(f"moved/{folder}/take.wav").resolve()) for folder in ("r", "r2"))
+    moved = Origin("both", source=source, face_source=face_source, **facts)
+    assert load_tracks(f"moved/out/a.{kind}").origin == moved
 
 
 def test_an_estimate_is_known_without_its_description_or_its_speech_column(desk):

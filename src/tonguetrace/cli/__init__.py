@@ -14,12 +14,14 @@ from tonguetrace.version import __version__
 
 COMMANDS = {
     "invert": "estimate tongue, jaw and lip movement from sound, face video or both",
+    "align": "find where a transcript's words and phones are, and write TextGrids",
+    "measure": "write one table for a corpus, with the movement and formants of each phone",
     "view": "write one page that shows the tongue in step with the sound",
     "figure": "draw outlines (SVG, PDF, PNG), an animation (MP4) or a mesh (OBJ)",
     "face": "measure lips and jaw in video",
     "stereo": "calibrate two cameras, and measure the lips in 3D",
     "acoustics": "measure pitch, formants and energy",
-    "gestures": "find gesture landmarks in measured or estimated tracks",
+    "gestures": "find the landmarks of gestures, for each consonant or each constriction",
     "convert": "turn an articulograph or motion-capture file into a table",
     "describe": "draft the description of a corpus from its folder",
     "check": "report what is wrong with a corpus, and change nothing",

@@ -16,7 +16,8 @@ _RIPPLES = np.cos(np.outer(np.linspace(0, np.pi, len(_BAND_EDGES) - 1), np.arang
 _LOUD, _LULL = 0.01, 0.002  # of the power of the loudest frame around
 _STRETCH = 300  # frames, about 10 s, over which a channel's level and usual shape are taken
 _FORMANT_SHARE = 0.15  # of speech's power at least; a laryngograph has far less
-_AS_GOOD = 0.75  # of the best channel's evidence
+_HOLDS_SPEECH = 0.45  # of the most evidence that any channel has, which echo can double
+_AS_CLEAR = 1.5  # dB
 
 # These separate the cases of `python -m benchmarks.channels`.
 _REACH = 10  # frames: one voice may reach another microphone 0.3 s later, by echo or by latency
@@ -58,6 +59,12 @@ class Survey:
         formant_share = float(np.mean(self.formant_power[self.loud] / self.power[self.loud]))
         return self._movement(self.loud) * min(1.0, formant_share / _FORMANT_SHARE) ** 2
 
+    @property
+    def clarity(self) -> float:
+        """How many dB deep the dips between syllables are. Echo and noise fill them, whatever the gain."""
+        top = _near(self.formant_power, _REACH).max(axis=1).astype(float) + 1e-30
+        return float(np.average(-10 * np.log10(self.formant_power / top + 1e-4), weights=top))
+
     def has_speech(self, frames: np.ndarray) -> bool:
         return self._movement(frames) > max(_LEAST_MOVEMENT, _LEAST_MOVEMENT_A_FRAME * frames.sum())
 
@@ -92,14 +99,19 @@ def speakers_channels(surveys: Sequence[Survey]) -> list[int]:
     """The best channel of each speaker, counted from 1. There is always at least one."""
     length = max(len(channel.power) for channel in surveys)
     surveys = [channel.padded(length) for channel in surveys]
-    evidence = np.array([channel.evidence for channel in surveys])
-    energy = np.array([channel.formant_power.sum() for channel in surveys])
-    # Two microphones, or crosstalk: both hold the speech, and the louder holds it better.
-    chosen = [int(np.argmax(np.where(evidence >= _AS_GOOD * evidence.max(), energy, -1)))]
-    for index in map(int, np.argsort(-energy)):
+    chosen = [_best_channel(surveys)]
+    for index in sorted(range(len(surveys)), key=lambda index: -surveys[index].clarity):
         if index not in chosen and all(_is_another_voice(surveys[index], surveys[i]) for i in chosen):
             chosen.append(index)
     return sorted(index + 1 for index in chosen)
+
+
+def _best_channel(surveys: Sequence[Survey]) -> int:
+    """Of the channels that hold speech, the clearest; and of those that are as clear, the loudest."""
+    evidence = np.array([channel.evidence for channel in surveys])
+    clarity = np.where(evidence >= _HOLDS_SPEECH * evidence.max(), [c.clarity for c in surveys], -np.inf)
+    energy = [channel.formant_power.sum() for channel in surveys]
+    return int(np.argmax(np.where(clarity >= clarity.max() - _AS_CLEAR, energy, -1)))
 
 
 def _survey_block(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
