@@ -12,7 +12,7 @@ import pytest
 from scipy.io import savemat
 
 from tonguetrace import Layout, TonguetraceError, load_tracks, read_labels, read_motion
-from tonguetrace.io.motion import read_palate
+from tonguetrace.io.palate import read_palate
 from tonguetrace.motion.sensors import with_standard_names
 
 NAMES = ["TT", "UL"]

@@ -1,117 +1,98 @@
 """Any motion file as tracks in our units and axes: mm; x forward, y left, z up."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.io.atomic import PathLike
+from tonguetrace.io.axes import axis_matrix, in_our_axes
+from tonguetrace.io.clock import running_clock
 from tonguetrace.io.guard import reading
-from tonguetrace.io.readers import c3d, carstens, matlab, text, tracks_with_headers
-from tonguetrace.io.readers.raw import Layout, RawMotion
-from tonguetrace.io.table import read_table
+from tonguetrace.io.palate import read_palate as read_palate
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.readers.raw import Layout, MotionFile, RawMotion
+from tonguetrace.io.readers.registry import MOTION_SUFFIXES as MOTION_SUFFIXES
+from tonguetrace.io.readers.registry import format_of
+from tonguetrace.io.units import MILLIMETRES, PIXELS, unit_named
 from tonguetrace.tracks import QUATERNION, Tracks, coordinates
 
-MOTION_SUFFIXES = frozenset(".c3d .csv .ema .mat .npy .npz .pos .ssff .trc .tsv .txt .txy".split())
-MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "um": 0.001, "µm": 0.001, "mm/100": 0.01}
-DIRECTIONS = {
-    "forward": (0, 1),
-    "back": (0, -1),
-    "left": (1, 1),
-    "right": (1, -1),
-    "up": (2, 1),
-    "down": (2, -1),
-}
-
-Reader = Callable[[Path, Layout], RawMotion]
-_BY_FIRST_BYTES: dict[bytes, Reader] = {
-    b"AG50xDATA": carstens.read_pos,
-    b"EST_File": tracks_with_headers.read_est,
-    b"SSFF --": tracks_with_headers.read_ssff,
-}
-_BY_SUFFIX: dict[str, Reader] = {
-    ".pos": carstens.read_pos,
-    ".mat": matlab.read_mat,
-    ".npy": matlab.read_numpy,
-    ".npz": matlab.read_numpy,
-    ".c3d": c3d.read_c3d,
-}
+# XRMB writes 1000000 for a lost sample, and NDI -3.697314E28.
+LOST_CODE = 1e6
+_NEAR_THE_ORIGIN = 2.0  # mm: about how far a reference sensor strays from it
+_HIGHEST_RATE = 100_000  # far above any articulograph's 1,250 Hz
 
 
 def read_motion(path: PathLike, layout: Layout | None = None, *, orientations: bool = False) -> Tracks:
     """Read `NAME_x`, `NAME_y` and `NAME_z` for each sensor, on the file's own clock.
 
-    Unnamed sensors are `ch1`, `ch2` and so on. Missing samples are NaN, and so is y where a
-    system measures only the midline. With `orientations`, sensors that have one also get
-    `NAME_q0` to `NAME_qz`.
+    Unnamed sensors are `ch1`, `ch2` and so on, and a tongue contour's points `contour_01` and so on.
+    Missing samples are NaN, and so is y where a system measures only the midline. With `orientations`,
+    sensors also get the quaternion (`NAME_q0` to `NAME_qz`) or the angles (such as `NAME_phi`) that
+    the file has for them.
+
+    >>> tracks = read_motion("0023.pos", Layout(sensors=["", "", "nose", "jaw"]))
+    >>> tracks.points
+    ['nose', 'jaw']
     """
-    path, layout = Path(path), layout or Layout()
-    with reading(path, "a motion file that can be read"), np.errstate(all="ignore"):
-        with open(path, "rb") as file:
-            start = file.read(16)
-        known = (reader for magic, reader in _BY_FIRST_BYTES.items() if start.startswith(magic))
-        raw = next(known, _BY_SUFFIX.get(path.suffix.lower(), text.read_text))(path, layout)
-        if not raw.positions.size:
-            raise TonguetraceError(f"{path}: holds no frames")
-        time, names = _clock(path, raw, layout), _names(path, raw, layout)
-        turn = _axis_matrix(path, layout.axes or raw.axes, raw.positions.shape[2])
-        own = _in_millimetres(path, raw, layout)
-    positions = np.full((*own.shape[:2], 3), np.nan)
-    positions[:, :, np.abs(turn).argmax(axis=1)] = own * turn.sum(axis=1)
-    kept = [index for index, name in enumerate(names) if name]
-    names = [names[index] for index in kept]
-    values = positions[:, kept].reshape(len(time), -1)
-    tracks = Tracks.from_array(time, values, coordinates(names, "xyz"), "mm")
+    layout = layout or Layout()
+    with opened_motion(path) as file:
+        return tracks_of(raw_motion(file, layout), file.path, layout, orientations=orientations)
+
+
+@contextmanager
+def opened_motion(path: PathLike) -> Iterator[MotionFile]:
+    """While the block reads the file, damage to it becomes a message of one line."""
+    with reading(Path(path), "a motion file that can be read"), np.errstate(all="ignore"):
+        yield MotionFile(Path(path))
+
+
+def raw_motion(file: MotionFile, layout: Layout) -> RawMotion:
+    return format_of(file).read(file, layout)
+
+
+def tracks_of(
+    raw: RawMotion, path: Path, layout: Layout, *, orientations: bool = False, others: bool = False
+) -> Tracks:
+    """What a reader found, in our units and axes. `others` adds the measures that are no sensor's."""
+    if not raw.positions.size:
+        raise TonguetraceError(f"{path}: holds no frames")
+    names = _names(path, raw, layout)
+    time, rows = _clock(path, raw, layout)
+    scale, unit = _scale(path, raw, layout)
+    turn = axis_matrix(layout.axes or raw.axes, raw.positions.shape[2], path)
+    positions = in_our_axes(_without_lost_codes(raw.positions, scale) * scale, turn)
+    tracks = Tracks(time, {}).with_channels(_channels(positions[rows], names, "xyz"), unit)
     if orientations and raw.orientations is not None:
-        # A rotation's axis turns with the frame, and flips in a mirror.
-        axis = raw.orientations[:, kept, 1:] @ turn * np.linalg.det(turn)
-        rotation = np.dstack([raw.orientations[:, kept, 0], axis])
-        rotation[np.isnan(positions[:, kept, 0])] = np.nan
-        columns = rotation.reshape(len(time), -1).T
-        tracks = tracks.with_channels(dict(zip(coordinates(names, QUATERNION), columns, strict=True)))
+        quaternions = _turned(raw.orientations, turn)
+        quaternions[np.isnan(positions[:, :, 0])] = np.nan
+        tracks = tracks.with_channels(_channels(quaternions[rows], names, QUATERNION))
+    if orientations and raw.angles is not None:
+        tracks = tracks.with_channels(_recorded_angles(raw.angles[rows], names, raw.angle_names))
+    if others:
+        tracks = tracks.with_channels({name: values[rows] for name, values in raw.others.items()})
     return tracks.noting(source=str(path)).with_origin(source=str(path))
 
 
-def read_palate(path: PathLike, layout: Layout | None = None) -> np.ndarray:
-    """Points × (x, z) in mm, from a table with a row of two or three coordinates for each point."""
-    path, layout = Path(path), layout or Layout()
-    with reading(path, "a palate trace"):
-        table = read_table(path)
-    points = table.columns(np.flatnonzero(np.isfinite(table.values).any(axis=0)))
-    if points.shape[1] not in (2, 3):
-        raise TonguetraceError(f"{path}: a palate has two or three columns, not {points.shape[1]}")
-    fits = layout.axes and layout.axes.count(",") + 1 == points.shape[1]
-    points = (points @ _axis_matrix(path, layout.axes if fits else None, points.shape[1]))[:, [0, 2]]
-    # A palate is some 50 mm long, which leaves no doubt about its unit.
-    length = np.linalg.norm(np.nanmax(points, axis=0) - np.nanmin(points, axis=0)) + 1e-12
-    return points * min(MILLIMETRES.values(), key=lambda scale: abs(np.log(scale * length / 50)))
+def _channels(values: np.ndarray, names: list[str], parts: Sequence[str]) -> dict[str, np.ndarray]:
+    """From frames × sensors × parts, for the sensors that have a name."""
+    named = [index for index, name in enumerate(names) if name]
+    columns = np.ascontiguousarray(values[:, named].reshape(len(values), -1).T, float)
+    return dict(zip(coordinates(filter(None, names), parts), columns, strict=True))
 
 
-def ordered_frames(path: Path, time: np.ndarray) -> np.ndarray:
-    """A mask of the frames that move the clock on. A clock that runs backward is refused."""
-    if not np.isfinite(time).all():
-        raise TonguetraceError(f"{path}: frame {np.isfinite(time).argmin() + 1} has no time")
-    steps = np.diff(time, prepend=-np.inf)
-    if (steps < 0).any():
-        raise TonguetraceError(f"{path}: time runs backward at frame {(steps < 0).argmax() + 1}")
-    return steps > 0
+def _recorded_angles(angles: np.ndarray, names: list[str], parts: Sequence[str]) -> dict[str, np.ndarray]:
+    """As the file has them, less the sensors that have none."""
+    has_some = np.nan_to_num(angles).any(axis=(0, 2))
+    names = [name if has_some[index] else "" for index, name in enumerate(names)]
+    return _channels(angles, names, parts[: angles.shape[2]]) if any(names) else {}
 
 
-def _clock(path: Path, raw: RawMotion, layout: Layout) -> np.ndarray:
-    if raw.time is not None:
-        if not (moving := ordered_frames(path, raw.time)).all():
-            notices.warning(f"{path}: {(~moving).sum()} frames repeat a time; spacing them evenly")
-            frames = np.arange(len(raw.time))
-            step = (raw.time[-1] - raw.time[0]) / (len(frames) - 1) or 1e-3
-            return np.interp(frames, [*frames[moving], len(frames)], [*raw.time[moving], raw.time[-1] + step])
-        return raw.time.astype(float)
-    rate = layout.rate or raw.rate
-    if rate is None:
-        raise TonguetraceError(f"{path}: has neither times nor a rate, so give --rate")
-    if not 0 < rate <= 100_000:
-        raise TonguetraceError(f"{path}: {rate} frames a second is no rate of motion")
-    return np.arange(len(raw.positions)) / rate
+def _turned(quaternions: np.ndarray, turn: np.ndarray) -> np.ndarray:
+    """A rotation's axis turns with the frame, and flips in a mirror."""
+    return np.dstack([quaternions[:, :, 0], quaternions[:, :, 1:] @ turn * np.linalg.det(turn)])
 
 
 def _names(path: Path, raw: RawMotion, layout: Layout) -> list[str]:
@@ -119,37 +100,53 @@ def _names(path: Path, raw: RawMotion, layout: Layout) -> list[str]:
     if len(layout.sensors) > count:
         raise TonguetraceError(f"{path}: has {count} sensors, not {len(layout.sensors)}")
     names = list(layout.sensors or raw.names or (f"ch{index + 1}" for index in range(count)))
-    if repeated := {name for name in names if name and names.count(name) > 1}:
+    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
         raise TonguetraceError(f"{path}: two sensors are named {', '.join(sorted(repeated))}")
     return names
 
 
-def _in_millimetres(path: Path, raw: RawMotion, layout: Layout) -> np.ndarray:
-    units = layout.units or raw.units
-    if units not in MILLIMETRES:
-        raise TonguetraceError(f"{path}: no unit {units!r}; there are {', '.join(MILLIMETRES)}")
-    positions = np.array(raw.positions, dtype=float)
-    # An axis that is empty throughout was not measured, and does not spoil the others.
-    measured = np.isfinite(positions).any(axis=0)
-    # XRMB writes 1000000 for a lost sample, NDI -3.697314E28, and Carstens and Qualisys 0, 0, 0.
-    lost = (measured & ~(np.abs(positions) < 1e6)).any(axis=2)
-    all_zero = (positions == 0).all(axis=2)
-    near_origin = np.nan_to_num(np.abs(positions)).max(axis=2) * MILLIMETRES[units] < 2
-    at_the_origin = (near_origin & ~all_zero & ~lost).any(axis=0)
-    positions[lost | (all_zero & ~at_the_origin)] = np.nan
-    return positions * MILLIMETRES[units]
+def _clock(path: Path, raw: RawMotion, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """The frames' times, and a mask of the file's rows that are frames."""
+    empty = np.isnan(raw.positions).all(axis=(1, 2))
+    if raw.time is not None:
+        return running_clock(path, raw.time.astype(float), empty)
+    rate = layout.rate or raw.rate
+    if rate is None:
+        raise TonguetraceError(f"{path}: has neither times nor a rate, so give --rate")
+    if not 0 < rate <= _HIGHEST_RATE:
+        raise TonguetraceError(f"{path}: {rate} frames a second is no rate of motion")
+    if raw.frames is not None:
+        return running_clock(path, raw.frames / rate, empty)
+    return np.arange(len(empty)) / rate, np.ones(len(empty), bool)
 
 
-def _axis_matrix(path: Path, axes: str | None, count: int) -> np.ndarray:
-    """File axes × our axes."""
-    words = (axes or ("forward,left,up" if count == 3 else "forward,up")).replace(" ", "").split(",")
-    targets = {DIRECTIONS[word][0] for word in words if word in DIRECTIONS}
-    if not len(words) == len(targets) == count:
+def _scale(path: Path, raw: RawMotion, layout: Layout) -> tuple[np.ndarray, str]:
+    """What to multiply the file's numbers by, and the unit that they are then in."""
+    if layout.pixels_per_mm is not None:
+        if not layout.pixels_per_mm > 0:
+            raise TonguetraceError(f"{path}: pixels_per_mm must be above 0, not {layout.pixels_per_mm}")
+        return np.array(1 / layout.pixels_per_mm), "mm"
+    spellings = np.array(layout.units or raw.units)
+    units = {spelling: unit_named(spelling) or spelling for spelling in np.unique(spellings).tolist()}
+    if set(units.values()) == {PIXELS}:
+        notices.warning(f"{path}: is in pixels, and stays so; --pixels-per-mm turns them into mm")
+        return np.array(1.0), PIXELS
+    if unknown := [unit for unit in units.values() if unit not in MILLIMETRES]:
         raise TonguetraceError(
-            f"{path}: has {count} axes, so give {count} different ones of {', '.join(DIRECTIONS)}, "
-            f"not {axes!r}"
+            f"{path}: no unit {unknown[0]!r}; there are {', '.join(MILLIMETRES)}. "
+            "Mend the header, or give --units"
         )
-    matrix = np.zeros((count, 3))
-    for row, word in enumerate(words):
-        matrix[row, DIRECTIONS[word][0]] = DIRECTIONS[word][1]
-    return matrix
+    return np.vectorize(lambda spelling: MILLIMETRES[units[spelling]])(spellings), "mm"
+
+
+def _without_lost_codes(positions: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """NaN on every axis of a sample that was lost on any."""
+    positions = np.array(positions, float)
+    was_measured = np.isfinite(positions).any(axis=0)  # an axis that is empty throughout spoils no other
+    lost = (was_measured & ~(np.abs(positions) < LOST_CODE)).any(axis=2)
+    # Carstens and Qualisys write 0, 0, 0 for a lost sample, but a sensor at the origin may truly be there.
+    zero = (positions == 0).all(axis=2)
+    near = ~(np.abs(positions * scale) >= _NEAR_THE_ORIGIN).any(axis=2)
+    comes_near = (near & ~zero & ~lost).any(axis=0)
+    positions[lost | (zero & ~comes_near)] = np.nan
+    return positions

@@ -8,4 +8,4 @@ AUDIO_SUFFIXES = (
 )
 MEDIA_SUFFIXES = (*AUDIO_SUFFIXES, *VIDEO_SUFFIXES)
 LABEL_SUFFIXES = (".TextGrid", ".eaf", ".lab", ".phn", ".wrd", ".align")
-TRANSCRIPT_SUFFIXES = (".txt", ".lab")
+TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")

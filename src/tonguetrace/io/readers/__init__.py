@@ -1,1 +1,1 @@
-"""One reader for each family of motion files. `tonguetrace.io.motion` picks among them."""
+"""One reader for each family of motion files. `registry.py` lists them."""

@@ -1,15 +1,20 @@
-"""What a reader is told about a file, and what it finds there."""
+"""What a reader is given, and what it gives back."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from tonguetrace.errors import TonguetraceError, notices
+from tonguetrace.io.number_table import Table, find_table
+from tonguetrace.io.sheet import Sheet
 
 CONTOUR_PREFIX = "contour_"
+CARSTENS_ANGLES = ("phi", "theta", "rms")
+NUMBERED_ANGLES = tuple(f"angle{number}" for number in range(1, 10))
+# What a sensor records beside its position, as channels such as `TT_phi`. `rms` is the fit's residual.
+ANGLES = (*CARSTENS_ANGLES, *NUMBERED_ANGLES)
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,11 @@ class Layout:
     "forward,left,up". `units` is "mm", "cm", "m", "um" or "mm/100". `sensors` names the sensors in
     the file's order, and an empty name leaves one out. `channels` counts the sensors of a file
     with no header, and `columns` the values that each has, position first.
+
+    `pixels_per_mm` is the scale of points in a picture. DeepLabCut's points with less than
+    `min_likelihood` (by default 0.6) are missing. `recording` picks one of an AAA export, counted from 1.
+
+    >>> mocha = Layout(rate=100, units="mm/100", axes="back,up", sensors=["jaw", "upper_lip"])
     """
 
     rate: float | None = None
@@ -28,6 +38,9 @@ class Layout:
     sensors: Sequence[str] = ()
     channels: int | None = None
     columns: int | None = None
+    pixels_per_mm: float | None = None
+    min_likelihood: float | None = None
+    recording: int | None = None
 
     @property
     def count(self) -> int | None:
@@ -35,66 +48,56 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class MotionFile:
+    """A file whose format is not yet known. Each view of it is made once, when first asked for."""
+
+    path: Path
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @cached_property
+    def start(self) -> bytes:
+        with open(self.path, "rb") as file:
+            return file.read(16)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return Sheet(self.path)
+
+    @cached_property
+    def table(self) -> Table:
+        return find_table(self.sheet)
+
+    def has_cell(self, text: str) -> bool:
+        """Whether a cell near the top of a text file is `text`, in any case."""
+        return text.lower() in self._top_cells
+
+    @cached_property
+    def _top_cells(self) -> set[str]:
+        return {cell.strip().lower() for row in self.sheet.top for cell in row.cells}
+
+
+@dataclass(frozen=True)
 class RawMotion:
-    """Positions as the file has them, with the format's own units and axes."""
+    """Positions as the file has them, with the format's own units and axes.
+
+    The clock is `time` in seconds; or `rate`, with the number of each of the `frames` if they do
+    not simply count from 0.
+    """
 
     positions: np.ndarray  # frames × sensors × 2 or 3
     names: Sequence[str] = ()
     time: np.ndarray | None = None
     rate: float | None = None
-    units: str = "mm"
+    frames: np.ndarray | None = None
+    units: str | np.ndarray = "mm"  # one for all, or sensors × axes
     axes: str | None = None
     orientations: np.ndarray | None = None  # frames × sensors × 4: quaternions, scalar first
-
-
-def group_by_sensor(path: Path, names: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """Sensors, and their columns (sensors × axes), from names like `TT_x`, `TT X` or `TTx_raw`."""
-    sensors: dict[str, dict[str, int]] = {}
-    for column, name in enumerate(names):
-        if found := re.fullmatch(r"(.+?)(?:[_ .:](?:pos|p)?)?([xyz])(?:_raw)?", name, re.I):
-            sensors.setdefault(found[1], {}).setdefault(found[2].lower(), column)
-    # Orientations and velocities (`T3_ox`, `TT_vx`) end like positions.
-    sensors = {
-        name: axes
-        for name, axes in sensors.items()
-        if len(axes) >= 2 and not (re.search("_(o|ori|v|vel)$", name) and name.rpartition("_")[0] in sensors)
-    }
-    used = sorted({axis for axes in sensors.values() for axis in axes})
-    if lacking := [f"{name} has no {a}" for name, axes in sensors.items() for a in used if a not in axes]:
-        raise TonguetraceError(f"{path}: sensors need the same axes, but {', '.join(lacking[:5])}")
-    return list(sensors), np.array([[axes[a] for a in used] for axes in sensors.values()], int)
-
-
-def split_columns(path: Path, values: np.ndarray, layout: Layout) -> np.ndarray:
-    """Frames × sensors × axes, from an array that does not say where one sensor ends."""
-    if values.ndim == 2:
-        width = values.shape[1]
-        if not (layout.columns or layout.count):
-            raise TonguetraceError(
-                f"{path}: has {width} columns with no names; say how many sensors (--channels), "
-                "or how many columns each has (--columns)"
-            )
-        columns = layout.columns or width // (layout.count or 1)
-        if columns < 2 or width % columns or width != columns * (layout.count or width // columns):
-            raise TonguetraceError(
-                f"{path}: its {width} columns do not fit {layout.count or 'a whole number of'} "
-                f"sensors of {layout.columns or 'equally many'} columns"
-            )
-        values = values.reshape(len(values), -1, columns)
-    if values.ndim != 3 or values.shape[2] < 2:
-        raise TonguetraceError(f"{path}: an array of shape {values.shape} is not frames × sensors")
-    return values[:, :, : len(layout.axes.split(",")) if layout.axes else 3]
-
-
-def whole_records(path: Path, body: bytes, record: np.dtype) -> np.ndarray:
-    if len(body) % record.itemsize:
-        notices.warning(f"{path}: is cut off; using the frames that are whole")
-    return np.frombuffer(body, record, len(body) // record.itemsize)
-
-
-def note_missing_frames(path: Path, promised: float, found: int) -> None:
-    if found < promised:
-        notices.warning(f"{path}: is cut off; using its {found} of {promised:.0f} frames")
+    angles: np.ndarray | None = None  # frames × sensors × any number
+    angle_names: Sequence[str] = NUMBERED_ANGLES
+    others: dict[str, np.ndarray] = field(default_factory=dict)  # measures that are no sensor's, by frame
 
 
 def contour_names(count: int) -> list[str]:
