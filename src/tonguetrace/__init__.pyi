@@ -28,6 +28,9 @@ from .io.sound import read_sound as read_sound
 from .measuring import measure as measure
 from .model.file import Model as Model
 from .model.file import load_model as load_model
+from .motion.aaa_recordings import split_recordings as split_recordings
+from .motion.conversion import Conversion as Conversion
+from .motion.conversion import convert as convert
 from .pages.viewer import view as view
 from .sample import sample_clip as sample_clip
 from .tracks import Origin as Origin
