@@ -1,7 +1,16 @@
 """Scores of the tongue model and its drawing, for tests and benchmarks."""
 
+import base64
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 
+from tonguetrace import Layout, read_motion
+from tonguetrace.io.motion import read_palate
+from tonguetrace.motion.sensors import renamed, with_standard_names
 from tonguetrace.tracks import Tracks
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.tongue import Tract
@@ -25,3 +34,38 @@ def crossings(outlines: np.ndarray, roof: np.ndarray) -> tuple[int, int]:
 
     closed = np.concatenate([outlines, outlines[:, :1]], axis=1) @ [1, 1j]
     return sum(cross(line, roof @ [1, 1j]) for line in closed), sum(cross(line, line) for line in closed)
+
+
+def real_takes(data: Path) -> dict[str, tuple[Tracks, np.ndarray | None]]:
+    """Every sample of a real system that has tongue sensors, with its palate trace where it has one."""
+
+    def read(name: str, sensors: str = "", **layout: Any) -> Tracks:
+        names = sensors.split(",") if sensors else ()
+        return with_standard_names(read_motion(data / "formats" / name, Layout(sensors=names, **layout)))
+
+    xrmb, mocha = read("xrmb-txy/jw11_tp005.txy"), "mocha/fsew0_001.ema"
+    return {
+        "HPRC": (read("mview-mat/F01_B01_S01_R01_N.mat"), None),
+        "XRMB": (xrmb, None),
+        "XRMB with palate": (xrmb, read_palate(data / "formats/xrmb-txy/jw11_pal.dat")),
+        "MOCHA": (read(mocha, ",JAW,UL,LL,TT,TB,TD,velum,,", units="mm/100", axes="back,up"), None),
+        "AG501 tardis": (read("ag501-ascii-ssff/sf2_0005.txt", "TT,TB,TD,JAW,,UL,LL" + 9 * ","), None),
+        "AG501 ema2wav": (read("ag501-pos/ema2wav/0023.pos", ",,,chin,TD,TB,TT,UL,LL" + 7 * ","), None),
+        "AG501 reidy": (read("ag501-pos/reidy/0021.pos", ",,TB,TD,TT,UL,LL" + 9 * ","), None),
+        "AG500": (read("ag501-pos/rticulate/0025.pos", ",,TD,TB,TT,,JAW,,,,LL,UL", axes="left,back,up"), None),
+        "NDI Wave": (read("ndi-wave-tsv/marquette/sub003_oe_BPC.tsv", ",,JAW,TD,TT,LL,UL", axes="forward,up,right"), None),
+        "EMU": (_emu_bundle(data / "formats/emu-ssff-json/dfgspp_mo1_prosody_0020_bndl.json"), None),
+    }
+
+
+def _emu_bundle(path: Path) -> Tracks:
+    """The bundle holds one SSFF file for each sensor."""
+    names = {"t_tip": "tongue_tip", "t_mid": "tongue_body", "t_back": "tongue_dorsum"}
+    channels = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for entry in json.loads(path.read_text("utf-8"))["ssffFiles"]:
+            if (kind := entry["fileExtension"]) != "fms":
+                (file := Path(folder, f"take.{kind}")).write_bytes(base64.b64decode(entry["data"]))
+                sensor = read_motion(file)
+                channels |= renamed(sensor, {sensor.points[0]: names.get(kind, kind)}).channels
+    return Tracks(sensor.time, channels)
