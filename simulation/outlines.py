@@ -66,6 +66,6 @@ def _emu_bundle(path: Path) -> Tracks:
         for entry in json.loads(path.read_text("utf-8"))["ssffFiles"]:
             if (kind := entry["fileExtension"]) != "fms":
                 (file := Path(folder, f"take.{kind}")).write_bytes(base64.b64decode(entry["data"]))
-                sensor = read_motion(file)
+                sensor = read_motion(file, Layout(axes="left,back,up"))
                 channels |= renamed(sensor, {sensor.points[0]: names.get(kind, kind)}).channels
     return Tracks(sensor.time, channels)

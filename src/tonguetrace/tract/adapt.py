@@ -9,32 +9,24 @@ from tonguetrace.motion.frames import rigid_transform
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.tracks import POINTS, Tracks, coordinates
 from tonguetrace.tract import anatomy
-from tonguetrace.tract.anatomy import CENTRE
 from tonguetrace.tract.curves import along
-from tonguetrace.tract.tongue import Tract, polar, sensor_sites, tongue_sensors
+from tonguetrace.tract.roof import SENTENCE, roof_from_reach, roof_from_trace
+from tonguetrace.tract.tongue import Tract, sensor_sites, tongue_sensors
 
-_SAME_FRAME = 16.0  # mm: sensors this near the reference's are in a bite-plane frame already
-_LONGEST_TONGUE = 90.0
-_ENOUGH_TO_REACH = 3000  # frames after which the tongue has surely touched all of the palate
-_BLEND = np.radians(14)
+_LIPS = ("upper_lip", "lower_lip")
+_SAME_FRAME = 16.0  # mm: sensors this near the reference's are level with the bite plane already
+_SAME_ORIGIN = 3.5  # mm: about how far speakers differ, so a smaller shift would be a guess
+_TONGUE_LENGTHS = (4.0, 90.0)  # mm from the first sensor to the last; past these the unit is wrong
+_LIPS_MEET = 5  # the percentile of a speaker's lip distances that counts as closed
+_TIP_TOUCHES = 98  # and of the tip's heights
+_RIDGE = (-16.0, -3.0)  # its x, from back to front
 
 
 def tract_of(tracks: Tracks, palate: np.ndarray | None = None) -> Tract:
     """The tract that tracks were estimated in, or else one adapted to them."""
-    if (
-        palate is None
-        and "tract" in tracks.provenance
-        and ("tip_raise" in tracks or len(tongue_sensors(tracks.points)) > 1)
-    ):
-        return Tract.from_json(tracks.provenance["tract"])
-    # A table of the default model's that has lost its description still shows where it is from.
-    if (
-        palate is None
-        and "speech" in tracks
-        and "jaw_x" in tracks
-        and np.allclose(np.nanmean(tracks.array(["jaw_x", "jaw_z"]), axis=0), anatomy.REST["jaw"], atol=3)
-    ):
-        return Tract()
+    has_tongue = anatomy.PARAMETERS[0] in tracks or len(tongue_sensors(tracks.points)) > 1
+    if palate is None and has_tongue and tracks.origin.tract is not None:
+        return Tract.from_json(tracks.origin.tract)
     return adapt_tract(tracks, palate)
 
 
@@ -44,8 +36,43 @@ def adapt_tract(tracks: Tracks, palate: np.ndarray | None = None) -> Tract:
     `palate` is a trace, points × (x, z), in the same frame. Without it the palate is estimated
     from how far the tongue reaches.
     """
-    tracks, source = with_standard_names(tracks), tracks.provenance.get("source", "tracks")
-    names = [p for p in tracks.points if p in POINTS or p.startswith("tongue_")]
+    tracks = with_standard_names(tracks)
+    palate = None if palate is None else palate[np.isfinite(palate).all(axis=1)]
+    means = _mean_positions(tracks)
+    level = _levelled(means)
+    further = _to_incisors(level, means, tracks, palate)
+    shift = level.shift + further * (np.abs(further).max() > _SAME_ORIGIN)
+    tract = replace(level, shift=(float(shift[0]), float(shift[1])))
+    tract = replace(tract, rest={name: tract.place(mean) for name, mean in means.items()})
+    if set(_LIPS) <= set(means):
+        tract = replace(tract, closed_lips=_closed_lips(tract, tracks))
+    tract = replace(tract, roof=roof_from_reach(tract, tracks))
+    return tract if palate is None else replace(tract, roof=roof_from_trace(tract, palate))
+
+
+def carried_into(tracks: Tracks, tract: Tract, host: Tracks, host_tract: Tract) -> Tracks:
+    """`tracks` as they are drawn over `host`, described by its tract.
+
+    Estimates in one tract are returned as they are. Otherwise the two have different heads and frames,
+    so each point keeps only its movement, about the host's mean for that point.
+    """
+    if tracks.origin.tract is not None and tracks.origin.tract == host.origin.tract:
+        return tracks
+    kept = [name for name in tracks if name in ("speech", "velum", "voicing") or name.endswith("_sd")]
+    moved = tracks.select(kept)
+    for point in host_tract.rest:
+        own, hosts = tract.movement(tracks, point), host_tract.movement(host, point)
+        if np.isfinite(own).any():
+            usual = np.nanmean(hosts, axis=0) if np.isfinite(hosts).any() else 0
+            placed = host_tract.to_speaker(own - np.nanmean(own, axis=0) + usual + host_tract.rest[point])
+            moved = moved.with_channels(dict(zip(coordinates([point]), placed.T, strict=True)), "mm")
+    return host_tract.describe(moved.with_channels(host_tract.lips(moved), "mm"))
+
+
+def _mean_positions(tracks: Tracks) -> dict[str, np.ndarray]:
+    """Of the live sensors that a tract has a place for, with the tongue's first, from front to back."""
+    source = tracks.origin.source or "tracks"
+    names = [point for point in tracks.points if point in POINTS or point.startswith("tongue_")]
     live = [name for name in names if np.isfinite(tracks[f"{name}_z"]).any()]
     means = {name: np.nanmean(tracks.array(coordinates([name])), axis=0) for name in live}
     tongue = sorted(tongue_sensors(means), key=lambda name: -means[name][0])
@@ -54,58 +81,56 @@ def adapt_tract(tracks: Tracks, palate: np.ndarray | None = None) -> Tract:
             f"{source}: needs two tongue sensors, with names such as tongue_tip and tongue_body "
             f"(--sensors gives names); it has {', '.join(tracks.points) or 'none'}"
         )
-    on_tongue = np.array([means[name] for name in tongue])
-    if not 4 < (length := np.linalg.norm(on_tongue[0] - on_tongue[-1])) < _LONGEST_TONGUE:
-        raise TonguetraceError(f"{source}: tongue sensors {length:.1f} mm apart; check --units")
-    others = [name for name in means if name not in tongue]
-    own = np.array([means[name] for name in tongue + others])
-    reference = np.vstack(
-        [along(anatomy.OUTLINE, sensor_sites(on_tongue)), *(anatomy.REST[n] for n in others)]
-    )
-    tract = Tract()
-    if np.linalg.norm(own - reference, axis=1).max() > _SAME_FRAME:
-        rotation, shift = rigid_transform(own, reference)
-        tract = Tract(turn=float(np.arctan2(rotation[0, 1], rotation[0, 0])), shift=tuple(shift.tolist()))
-    tract = replace(tract, rest=dict(zip(tongue + others, tract.place(own), strict=True)))
-    if {"upper_lip", "lower_lip"} <= set(others):
-        upper, lower = (tract.place(tracks.array(coordinates([lip]))) for lip in POINTS[-2:])
-        tract = replace(tract, closed_lips=float(np.nanpercentile((upper - lower)[:, 1], 5)))
-    tract = replace(tract, roof=_roof_from_reach(tract, tracks))
-    return tract if palate is None else replace(tract, roof=_roof_from_trace(tract, palate))
+    length = np.linalg.norm(means[tongue[0]] - means[tongue[-1]])
+    if not _TONGUE_LENGTHS[0] < length < _TONGUE_LENGTHS[1]:
+        raise TonguetraceError(f"{source}: tongue sensors {length:.1f} mm apart; check --units and --axes")
+    return {name: means[name] for name in tongue} | means
 
 
-def _roof_from_reach(tract: Tract, tracks: Tracks) -> np.ndarray:
-    """Where the tongue got to. A short take may reach nowhere, so it leans on the usual room."""
-    angle, radius = polar(anatomy.ROOF)
-    top = slice(anatomy.ROOT, anatomy.APEX - 1)
-
-    def radii(outline: np.ndarray) -> np.ndarray:
-        own_angle, own_radius = polar(outline[top][::-1])
-        return np.interp(angle, np.maximum.accumulate(own_angle), own_radius)
-
-    parameters = tract.fit(tracks.frames(slice(None, None, 1 + len(tracks) // 4000)))
-    outlines = tract.free_outlines(parameters[np.isfinite(parameters[:, 0])])
-    reach = np.percentile([radii(outline) for outline in outlines], 99.5, axis=0)
-    usual = radius + radii(tract.rest_outline) - radii(anatomy.OUTLINE)
-    trust = min(1.0, len(tracks) / tracks.rate * 50 / _ENOUGH_TO_REACH)
-    # The pharynx's wall is never touched, and the teeth stay where they are.
-    touched = np.interp(np.arange(len(angle)), [anatomy.HARD_PALATE_END, anatomy.VELUM_END], [trust, 0])
-    change = np.maximum(reach, touched * reach + (1 - touched) * usual) - radius
-    change = np.convolve(np.pad(change, 3, "edge"), np.hanning(7) / 3, "valid")
-    return _from_polar(angle, radius + change * np.interp(np.arange(len(angle)), [0, 10], [0, 1]))
+def _levelled(means: dict[str, np.ndarray]) -> Tract:
+    """A tract whose turn and shift bring the speaker's sensors near the reference's."""
+    own, count = np.array(list(means.values())), len(tongue_sensors(means))
+    others = [anatomy.REST[name] for name in list(means)[count:]]
+    reference = np.vstack([along(anatomy.OUTLINE, sensor_sites(own[:count])), *others])
+    if np.linalg.norm(own - reference, axis=1).max() <= _SAME_FRAME:
+        return Tract()
+    rotation, shift = rigid_transform(own, reference)
+    return Tract(turn=float(np.arctan2(rotation[0, 1], rotation[0, 0])), shift=tuple(shift.tolist()))
 
 
-def _roof_from_trace(tract: Tract, palate: np.ndarray) -> np.ndarray:
-    angle, radius = polar(tract.roof)
-    trace_angle, trace_radius = polar(tract.place(palate[np.isfinite(palate).all(axis=1)]))
-    order = trace_angle.argsort()
-    change = trace_radius[order] - np.interp(trace_angle[order], angle, radius)
-    if len(change) < 3 or np.abs(np.median(change)) > 15:
-        raise TonguetraceError("the palate does not lie over the tongue: is it in the sensors' frame?")
-    first, last = trace_angle[order[[0, -1]]]
-    knots = np.r_[min(angle[0], first - 1e-3), trace_angle[order], last + 2 * _BLEND]
-    return _from_polar(angle, radius + np.interp(angle, knots, np.r_[0, change, 0]))
+def _to_incisors(
+    level: Tract, means: dict[str, np.ndarray], tracks: Tracks, palate: np.ndarray | None
+) -> np.ndarray:
+    """The further shift that puts the edge of the upper incisors at the origin.
+
+    Laboratories put their origin anywhere, often on the gum. The tip, the jaw and the lips each say where
+    the teeth are. So does the ridge, which the palate's trace shows, or else the height that the tip reaches.
+    """
+    tip = next(iter(means))
+    offsets = {name: anatomy.REST[name] - level.place(means[name]) for name in anatomy.REST if name in means}
+    guesses = [anatomy.REST["tongue_tip"] - level.place(means[tip])]
+    if "jaw" in offsets:
+        guesses.append(offsets["jaw"])
+    if set(_LIPS) <= set(offsets):
+        guesses.append(np.mean([offsets[lip] for lip in _LIPS], axis=0))
+    forward, upward = np.median(guesses, axis=0)
+
+    def under_ridge(points: np.ndarray) -> np.ndarray:
+        x, z = level.place(points).T
+        ridge = np.interp(x + forward, *anatomy.ROOF[anatomy.HARD_PALATE_END :: -1].T)
+        return (ridge - z)[(x + forward > _RIDGE[0]) & (x + forward < _RIDGE[1]) & np.isfinite(z)]
+
+    if palate is not None and len(gaps := under_ridge(palate)):
+        return np.array([forward, gaps.mean()])
+    if len(tracks) >= SENTENCE * tracks.rate and len(gaps := under_ridge(tracks.array(coordinates([tip])))):
+        upward = (upward + np.percentile(gaps, 100 - _TIP_TOUCHES)) / 2
+    return np.array([forward, upward])
 
 
-def _from_polar(angle: np.ndarray, radius: np.ndarray) -> np.ndarray:
-    return CENTRE + radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+def _closed_lips(tract: Tract, tracks: Tracks) -> float:
+    """The distance between the lip sensors at which the lips meet. In a mere moment they may never do."""
+    upper, lower = (tract.place(tracks.array(coordinates([lip]))) for lip in _LIPS)
+    distance = (upper - lower)[:, 1]
+    if len(tracks) < SENTENCE * tracks.rate or np.isnan(distance).all():
+        return float(tract.rest["upper_lip"][1] - tract.rest["lower_lip"][1] - anatomy.REST_APERTURE)
+    return float(np.nanpercentile(distance, _LIPS_MEET))

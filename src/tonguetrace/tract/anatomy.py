@@ -31,6 +31,7 @@ REST = {
 }
 # The height between the two lip points at which the lips meet.
 CLOSED_LIPS = 16.0
+REST_APERTURE = REST["upper_lip"][1] - REST["lower_lip"][1] - CLOSED_LIPS
 
 # Parameters × four pellets from tip to dorsum × (x, z), as `pellet_modes` in training/anatomy.py gives.
 PELLETS = np.array(
@@ -108,7 +109,7 @@ OUTLINE, MODES = _MEASURED[0], _MEASURED[1:]
 # This one is drawn, and makes the constrictions. From behind the dorsum to the apex the two are the same.
 DRAWN_OUTLINE, DRAWN_MODES = _DRAWN[0], _DRAWN[1:]
 # Indices into the outline, which runs from the root over the top to the apex, and back underneath.
-VALLECULA, ROOT, TIP, APEX, FRENULUM = 2, 1 * _STEPS, 8 * _STEPS, 10 * _STEPS, 13 * _STEPS
+VALLECULA, ROOT, DORSUM, TIP, APEX, FRENULUM = 2, _STEPS, 5 * _STEPS, 8 * _STEPS, 10 * _STEPS, 13 * _STEPS
 TIP_REGION = slice(TIP - 1, APEX + 1)
 
 # What the tongue can touch: upper teeth, ridge, hard palate, raised velum and the pharynx's wall.

@@ -4,6 +4,7 @@ import numpy as np
 
 from tonguetrace.tracks import BAND, TONGUE, Tracks, coordinates
 from tonguetrace.tract import anatomy
+from tonguetrace.tract.anatomy import REST_APERTURE
 from tonguetrace.tract.curves import points_along
 from tonguetrace.tract.shapes import Drivers
 from tonguetrace.tract.tongue import CONTACT, Tract, polar
@@ -24,7 +25,6 @@ DRIVERS = Drivers(
         *coordinates(OUTLINE_POINTS),
     ]
 )
-REST_APERTURE = anatomy.REST["upper_lip"][1] - anatomy.REST["lower_lip"][1] - anatomy.CLOSED_LIPS
 
 _ROOT_SPREAD = 3.0  # mm by which the front of the tongue misses the root in MRI (benchmarks/mri.py)
 _CLOSED, _OPEN = 0.5, 1.0  # mm: a closure's mark fades out between these gaps

@@ -66,7 +66,7 @@ class Head:
 
     def __init__(self, tract: Tract) -> None:
         self.roof, self.sites = tract.roof, tract.sites
-        self._lift = float(tract.roof[:, 1].max() - anatomy.ROOF[:, 1].max())
+        self._lift = max(-1.5, float(tract.roof[:, 1].max() - anatomy.ROOF[:, 1].max()))
         self._set_back = float(tract.roof[anatomy.WALL, 0] - anatomy.ROOF[anatomy.WALL, 0])
         self.tongue = spline(TONGUE, _SMOOTHING, closed=True)
         self.tongue_surface = self.tongue[:, _SMOOTHING * VALLECULA : _SMOOTHING * FRENULUM + 1]

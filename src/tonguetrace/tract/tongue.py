@@ -19,7 +19,8 @@ _ROOM = np.interp(
     np.arange(len(OUTLINE)), [6, 9, anatomy.APEX - 2, anatomy.APEX + 10], [EPIGLOTTIS_ROOM, 0, 0, 3.6]
 )
 _OVER_THE_TEETH = (12.0, -1.5)  # from the incisor's edge to here, the lower teeth let the tip go
-_ROUNDING_PASSES = 4
+_ROUNDED = np.interp(np.arange(len(OUTLINE)), [6, 10, 17, 19], [0, 1, 1, 0])
+_ROUNDING_PASSES = 5
 _SENSOR_NOISE = 0.5
 _JAW_WEIGHT = 3.0
 _JAW_PER_LOWER_LIP = 0.5
@@ -141,7 +142,7 @@ class Tract:
 
     def free_outlines(self, parameters: np.ndarray, part: slice = slice(None)) -> np.ndarray:
         """Frames × points × (x, z), as if there were no roof."""
-        modes = anatomy.DRAWN_MODES[:, part].reshape(len(MODES), -1).astype(np.float32)
+        modes = self._drawn_modes[:, part].reshape(len(MODES), -1)
         moved = parameters.astype(np.float32) @ modes
         return moved.reshape(len(moved), modes.shape[1] // 2, 2) + self._drawn_rest[part]
 
@@ -193,8 +194,8 @@ class Tract:
         under, over = anatomy.APEX + np.arange(1, 13), anatomy.APEX - np.arange(1, 13)
         excess[:, under] = np.maximum(excess[:, under], excess[:, over] * np.linspace(1, 0.3, 12))
         points = _pulled_in(points, excess)
-        # Where the outline was pressed, round off its creases.
-        pressed = (np.abs(points - free).sum(axis=2, keepdims=True) / 2).clip(0, 1)
+        # Round off the creases where the outline was pressed, and where the root joins the dorsum.
+        pressed = (np.abs(points - free).sum(axis=2, keepdims=True) / 2).clip(_ROUNDED[:, None], 1)
         for _ in range(_ROUNDING_PASSES):
             neighbours = (np.roll(points, 1, axis=1) + np.roll(points, -1, axis=1)) / 2
             points += pressed * (neighbours - points) / 2
@@ -242,6 +243,15 @@ class Tract:
     @cached_property
     def _drawn_rest(self) -> np.ndarray:
         return (self.rest_outline + anatomy.DRAWN_OUTLINE - OUTLINE).astype(np.float32)
+
+    @cached_property
+    def _drawn_modes(self) -> np.ndarray:
+        """Sensors that end well short of the dorsum fit it wildly, so behind them it is drawn calmer."""
+        last, modes = self.sites[-1], anatomy.DRAWN_MODES.astype(np.float32)
+        trust = np.interp(last, [anatomy.DORSUM + 1.5, anatomy.DORSUM + 5], [1, 0.25])
+        calm = np.interp(np.arange(len(OUTLINE)), [last - 4, last], [trust, 1])
+        modes[PARAMETERS.index("dorsum_raise")] *= calm[:, None]
+        return modes
 
     @cached_property
     def _design(self) -> np.ndarray:
