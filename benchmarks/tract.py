@@ -9,14 +9,14 @@ from benchmarks.common import DATA, best_time, held_out_speech, long_speech, run
 from simulation.outlines import crossings, fit_error
 from tonguetrace import TonguetraceError, Tracks, assess, invert, read_motion
 from tonguetrace.corpus.description import open_corpus
-from tonguetrace.figures.outlines import contact_sheet
 from tonguetrace.figures.plots import save_figure
+from tonguetrace.figures.stills import contact_sheet
 from tonguetrace.io.motion import read_palate
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.phones import IPA
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.adapt import adapt_tract
-from tonguetrace.tract.head import pose_rows
+from tonguetrace.tract.pose import pose_rows
 from tonguetrace.tract.tongue import Tract
 
 

@@ -52,8 +52,14 @@ def real_takes(data: Path) -> dict[str, tuple[Tracks, np.ndarray | None]]:
         "AG501 tardis": (read("ag501-ascii-ssff/sf2_0005.txt", "TT,TB,TD,JAW,,UL,LL" + 9 * ","), None),
         "AG501 ema2wav": (read("ag501-pos/ema2wav/0023.pos", ",,,chin,TD,TB,TT,UL,LL" + 7 * ","), None),
         "AG501 reidy": (read("ag501-pos/reidy/0021.pos", ",,TB,TD,TT,UL,LL" + 9 * ","), None),
-        "AG500": (read("ag501-pos/rticulate/0025.pos", ",,TD,TB,TT,,JAW,,,,LL,UL", axes="left,back,up"), None),
-        "NDI Wave": (read("ndi-wave-tsv/marquette/sub003_oe_BPC.tsv", ",,JAW,TD,TT,LL,UL", axes="forward,up,right"), None),
+        "AG500": (
+            read("ag501-pos/rticulate/0025.pos", ",,TD,TB,TT,,JAW,,,,LL,UL", axes="left,back,up"),
+            None,
+        ),
+        "NDI Wave": (
+            read("ndi-wave-tsv/marquette/sub003_oe_BPC.tsv", ",,JAW,TD,TT,LL,UL", axes="forward,up,right"),
+            None,
+        ),
         "EMU": (_emu_bundle(data / "formats/emu-ssff-json/dfgspp_mo1_prosody_0020_bndl.json"), None),
     }
 

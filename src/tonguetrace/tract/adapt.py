@@ -27,7 +27,18 @@ def tract_of(tracks: Tracks, palate: np.ndarray | None = None) -> Tract:
     has_tongue = anatomy.PARAMETERS[0] in tracks or len(tongue_sensors(tracks.points)) > 1
     if palate is None and has_tongue and tracks.origin.tract is not None:
         return Tract.from_json(tracks.origin.tract)
+    if palate is None and _is_default_estimate(tracks):
+        return Tract()
     return adapt_tract(tracks, palate)
+
+
+def can_be_drawn(tracks: Tracks) -> bool:
+    """Whether `tract_of` finds a tract for the tracks."""
+    try:
+        tract_of(tracks)
+    except TonguetraceError:
+        return False
+    return True
 
 
 def adapt_tract(tracks: Tracks, palate: np.ndarray | None = None) -> Tract:
@@ -67,6 +78,13 @@ def carried_into(tracks: Tracks, tract: Tract, host: Tracks, host_tract: Tract) 
             placed = host_tract.to_speaker(own - np.nanmean(own, axis=0) + usual + host_tract.rest[point])
             moved = moved.with_channels(dict(zip(coordinates([point]), placed.T, strict=True)), "mm")
     return host_tract.describe(moved.with_channels(host_tract.lips(moved), "mm"))
+
+
+def _is_default_estimate(tracks: Tracks) -> bool:
+    """An estimate that has lost its description names no tract, but the jaw shows if it is the reference."""
+    if not tracks.origin.is_estimate or "jaw" not in tracks.points:
+        return False
+    return np.allclose(np.nanmean(tracks.array(coordinates(["jaw"])), axis=0), anatomy.REST["jaw"], atol=3)
 
 
 def _mean_positions(tracks: Tracks) -> dict[str, np.ndarray]:

@@ -29,7 +29,6 @@ DRIVERS = Drivers(
 _ROOT_SPREAD = 3.0  # mm by which the front of the tongue misses the root in MRI (benchmarks/mri.py)
 _CLOSED, _OPEN = 0.5, 1.0  # mm: a closure's mark fades out between these gaps
 _ORAL, _NASAL = 0.25, 0.6  # the breath through the nose fades in between these lowerings
-_VELUM_SENSOR_RANGE = 1.5  # mm, at least: between nasals and voiced stops in MOCHA-TIMIT's msak0
 _LEAST_VELUM_SHARE = 0.65  # of its lowering, which a velum keeps when the tongue pushes it up
 _UNDER_THE_UVULA = 2.0  # mm that a velum leaves over the tongue, where it can
 _REST_VALLECULA = 2.0  # mm between the root and the tip of the epiglottis
@@ -47,7 +46,7 @@ def pose_rows(tracks: Tracks, tract: Tract) -> np.ndarray:
     A part that was neither measured nor estimated in a frame is at rest there, and marked unknown.
     """
     parameters = tracks.array(anatomy.PARAMETERS)
-    lowering, voicing = _velum(tracks, tract), _channel(tracks, "voicing")
+    lowering, voicing = _channel(tracks, "velum"), _channel(tracks, "voicing")
     lips = {lip: tract.movement(tracks, lip) for lip in ("upper_lip", "lower_lip")}
     has_jaw = np.isfinite(tract.movement(tracks, "jaw")[:, 1]) | tracks.origin.is_estimate
     known = {
@@ -103,21 +102,11 @@ def _closed(gap: np.ndarray) -> np.ndarray:
     return np.nan_to_num(np.interp(gap, [_CLOSED, _OPEN], [1, 0]))
 
 
-def _velum(tracks: Tracks, tract: Tract) -> np.ndarray:
-    """From 0, raised, to 1, lowered: the estimate, or else where a sensor on it lies in its range."""
-    if "velum" in tracks or "velum" not in tracks.points or np.isnan(tracks["velum_z"]).all():
-        return _channel(tracks, "velum")
-    height = tract.place(tracks.array(coordinates(["velum"])))[:, 1]
-    low, high = np.nanpercentile(height, [2, 90])
-    return (high - height) / max(high - low, _VELUM_SENSOR_RANGE)
-
-
 def _lips(
     tracks: Tracks, tract: Tract, jaw: np.ndarray, upper: np.ndarray, lower: np.ndarray
 ) -> dict[str, np.ndarray]:
     """A sensor sits outside its lip, so the edges that are drawn part by the aperture, and no further."""
-    gap = tracks["lip_aperture"] if "lip_aperture" in tracks else tract.lips(tracks).get("lip_aperture")
-    gap = np.full(len(tracks), np.nan) if gap is None else gap
+    gap = tract.lips(tracks).get("lip_aperture", np.full(len(tracks), np.nan))
     upper = np.nan_to_num(upper).clip(*_UPPER_LIP_RANGE)
     lower = np.where(np.isfinite(lower), lower, jaw)
     lower[:, 1] = np.where(np.isfinite(gap), upper[:, 1] + REST_APERTURE - gap, lower[:, 1])

@@ -14,12 +14,12 @@ from tonguetrace.tract.tongue import Tract, polar
 SENTENCE = 1.0  # seconds of speech in which the tip will have touched the ridge, and the lips have met
 _ENOUGH_TO_REACH = 60.0  # seconds in which the tongue has surely touched all of the palate
 _MOST_FRAMES = 4000
-# Percentiles of the tongue's reach. The tip presses on the ridge for some tenth of speech; in contact
-# it slides and flattens, so only the closest few frames would close under a roof at its very highest.
+# Percentiles of the tongue's reach. The tip spends far longer on the ridge than the body on the palate.
+# They and the share of gestures below were set on MOCHA-TIMIT's msak0 and on one HPRC sentence.
 _AT_THE_RIDGE, _AT_THE_PALATE = 94, 99.5
 _GESTURE_RATE, _HALF_GESTURE = 100, 0.12  # frames a second that suffice; seconds of a closing or a release
 _CLEAR_GESTURE, _NEARLY_TOUCHING = 2.0, 3.0  # mm of movement each way; mm from the envelope
-_GESTURES_THAT_TOUCH = 80  # percent
+_GESTURES_THAT_TOUCH = 95  # percent
 _LOWEST_RIDGE = 5.0  # mm under the usual one: a tip that stays farther off than this did not touch it
 _FARTHEST_TRACE = 15.0  # mm from the tongue's reach
 _BLEND = np.radians(36)  # behind a trace's end, in which it joins the estimate
@@ -31,7 +31,13 @@ def roof_from_reach(tract: Tract, tracks: Tracks) -> np.ndarray:
     roof = _envelope(tract, tracks)
     angle, radius = polar(roof)
     share = _smoothed(np.interp(_INDEX, [2, anatomy.GUM, RIDGE + 4, RIDGE + 12], [0, 1, 1, 0])) * (_INDEX > 0)
-    return _from_polar(angle, radius - share * _shortfall(replace(tract, roof=roof), tracks))
+    shortfall = (1 - _surely_reached(tracks)) * _shortfall(replace(tract, roof=roof), tracks)
+    return _from_polar(angle, radius - share * shortfall)
+
+
+def _surely_reached(tracks: Tracks) -> float:
+    """From 0 to 1: how far the envelope alone can be trusted."""
+    return min(1.0, len(tracks) / tracks.rate / _ENOUGH_TO_REACH)
 
 
 def _shortfall(tract: Tract, tracks: Tracks) -> float:
@@ -41,7 +47,8 @@ def _shortfall(tract: Tract, tracks: Tracks) -> float:
     """
     step = max(1, int(tracks.rate // _GESTURE_RATE))
     speech = tracks.frames(slice(0, _MOST_FRAMES * step, step))
-    gap, side = tract.constrictions(tract.fit(speech))["tip_constriction_degree"], round(_HALF_GESTURE * tracks.rate / step)
+    gap = tract.constrictions(tract.fit(speech))["tip_constriction_degree"]
+    side = round(_HALF_GESTURE * tracks.rate / step)
     if side == 0 or len(gap) <= 2 * side:
         return 0.0
     windows = sliding_window_view(gap, 2 * side + 1)
@@ -70,9 +77,8 @@ def _envelope(tract: Tract, tracks: Tracks) -> np.ndarray:
     # From here on, all are mm beyond the reference's roof.
     reach = on_ridge * ridge + (1 - on_ridge) * palate - radius
     usual = (1 - on_ridge) * (at_rest(tract) - at_rest(Tract()))
-    seconds = len(tracks) / tracks.rate
-    touched = np.interp(_INDEX, [HARD_PALATE_END, VELUM_END], [min(1, seconds / _ENOUGH_TO_REACH), 0])
-    touched = np.maximum(touched, on_ridge * (seconds >= SENTENCE))
+    touched = np.interp(_INDEX, [HARD_PALATE_END, VELUM_END], [_surely_reached(tracks), 0])
+    touched = np.maximum(touched, on_ridge * (len(tracks) >= SENTENCE * tracks.rate))
     lowest = np.maximum(reach, usual - _LOWEST_RIDGE / on_ridge.clip(0.5))
     change = touched * lowest + (1 - touched) * usual
     # The teeth stay where they are, and the root, which has no sensor, does not move the pharynx.

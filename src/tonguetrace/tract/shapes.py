@@ -5,7 +5,7 @@ driver moves it. Moving points are added and scaled like any arrays.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -14,8 +14,11 @@ import numpy as np
 from tonguetrace.tract.colours import COLOURS
 from tonguetrace.tract.curves import spline
 
+Alignment = Literal["left", "center", "right"]
+
 LINE = 0.36  # mm: the width of an outline
 DASHES = (1.5, 1.2)  # mm on and off
+_STEPS = 5  # points of a curve for each of its corners
 
 
 class Drivers(tuple[str, ...]):
@@ -41,9 +44,19 @@ def line(points: Iterable[np.ndarray]) -> np.ndarray:
     return np.stack(list(points), axis=1)
 
 
-def curve(corners: Iterable[np.ndarray], steps: int = 5, *, closed: bool = False) -> np.ndarray:
+def curve(corners: Iterable[np.ndarray], steps: int = _STEPS, *, closed: bool = False) -> np.ndarray:
     """A smooth line through moving points."""
     return spline(line(corners), steps, closed=closed)
+
+
+def corner(smooth: np.ndarray, number: float) -> np.ndarray:
+    """A curve's point at one of its corners, counted from 0, or between two."""
+    return smooth[:, round(number * _STEPS)]
+
+
+def between(smooth: np.ndarray, first: float, last: float) -> np.ndarray:
+    """The stretch of a curve from one corner to another."""
+    return smooth[:, round(first * _STEPS) : round(last * _STEPS) + 1]
 
 
 def joined(*lines: np.ndarray) -> np.ndarray:
@@ -100,10 +113,13 @@ class View(NamedTuple):
     shapes: Sequence[Shape] = ()
 
 
+_NO_VIEW = View((0.0, 0.0, 1.0, 1.0))
+
+
 class PartName(NamedTuple):
     text: str
     at: tuple[float, float]
-    align: Literal["left", "center", "right"]
+    align: Alignment
     anchor: Shape  # one point on the part
 
 
@@ -130,7 +146,7 @@ class Scene:
     side: View
     overlay: Sequence[Shape]
     key: Sequence[KeyEntry] = ()
-    front: View = field(default=View((0.0, 0.0, 1.0, 1.0)))
+    front: View = _NO_VIEW
     names: Sequence[PartName] = ()
     solids: Sequence[Solid] = ()
     unit: str = "mm"

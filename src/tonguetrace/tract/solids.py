@@ -4,8 +4,8 @@ import numpy as np
 
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.pose import DRIVERS
+from tonguetrace.tract.profile import TONGUE
 from tonguetrace.tract.shapes import Shape, Solid
-from tonguetrace.tract.side import TONGUE
 from tonguetrace.tract.tongue import Tract
 
 _MIDDLE = np.array([-38.0, 0.0, -14.0])  # of the three together, which a page turns them about

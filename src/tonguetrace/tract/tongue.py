@@ -26,6 +26,7 @@ _JAW_WEIGHT = 3.0
 _JAW_PER_LOWER_LIP = 0.5
 _BEYOND_REGION = 200.0  # mm a radian: a point that faces another part of the roof soon stops counting
 _TOUCHING, _NEARLY_AS_NARROW = 0.2, 0.25  # mm, and a share of the gap: how much wider still counts
+_VELUM_RANGE = 1.5  # mm, at least: its sensor's fall from voiced stops to nasals in MOCHA-TIMIT's msak0
 _FRAMES_AT_ONCE = 2000
 _CROSS_SECTION = 3.0  # exponent of the superellipse that rounds the tongue's sides
 
@@ -184,7 +185,16 @@ class Tract:
         parameters = self.fit(tracks) if parameters is None else parameters.clip(LOWEST, HIGHEST)
         channels = dict(zip(PARAMETERS, parameters.T, strict=True))
         channels |= {"tongue_width": self.width(parameters)} | self.constrictions(parameters)
-        return tracks.with_channels({n: v.astype(np.float32) for n, v in channels.items()}, "mm")
+        described = tracks.with_channels({n: v.astype(np.float32) for n, v in channels.items()}, "mm")
+        return described if "velum" in tracks else described.with_channels(self._velum(tracks))
+
+    def _velum(self, tracks: Tracks) -> dict[str, np.ndarray]:
+        """From 0, raised, to 1, lowered, by where a sensor on it lies in its own range."""
+        if "velum" not in tracks.points or np.isnan(tracks["velum_z"]).all():
+            return {}
+        height = self.place(tracks.array(coordinates(["velum"])))[:, 1]
+        low, high = np.nanpercentile(height, [2, 75])
+        return {"velum": ((high - height) / max(high - low, _VELUM_RANGE)).clip(0, 1).astype(np.float32)}
 
     def _held_back(self, parameters: np.ndarray) -> np.ndarray:
         free = self.free_outlines(parameters)

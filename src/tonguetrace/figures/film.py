@@ -1,0 +1,190 @@
+"""A stretch of a take as a film for a slide: MP4 at 1080p with its sound, or GIF."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from tonguetrace.figures.painting import INKS, Painting, add_names, add_scale_bar, key_handles
+from tonguetrace.figures.plots import plain
+from tonguetrace.io.labels import Interval, labels_at
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.sound import Sound, SoundSource, audio_frame
+from tonguetrace.io.video import write_mp4
+from tonguetrace.io.writing import replacing
+from tonguetrace.tracks import Progress, frame_times
+from tonguetrace.tract.shapes import Scene
+
+FORMATS = {".mp4": (1080, 50), ".gif": (540, 25)}  # lines, and frames a second
+_INCHES = (16, 9)
+_POSES_AT_ONCE = 500
+_GIF_COLOURS = 255  # the last entry is left for the pixels that do not change
+
+
+@dataclass(frozen=True)
+class Film:
+    """`poses` gives the scene's rows for times on the take's clock. `tiers` are shown from the top down."""
+
+    scene: Scene
+    poses: Callable[[np.ndarray], np.ndarray]
+    start: float
+    end: float
+    slow: float
+    caption: str
+    tiers: Sequence[list[Interval]] = ()
+    sound: SoundSource | None = None
+    names: bool = False
+
+
+def write_film(film: Film, path: PathLike, progress: Progress | None = None) -> None:
+    suffix = Path(path).suffix.lower()
+    lines, rate = FORMATS[suffix]
+    clock = frame_times((film.end - film.start) * film.slow, rate)
+    images = _images(film, film.start + clock / film.slow, lines, progress)
+    with replacing(path) as partial, open(partial, "wb") as file:
+        if suffix == ".gif":
+            _write_gif(file, images, rate)
+        else:
+            write_mp4(file, zip(clock, images, strict=True), _sound(film))
+
+
+class _Slide:
+    """The head on the left; on the right the lips, the labels, the time and the key."""
+
+    def __init__(self, film: Film, poses: np.ndarray, lines: int) -> None:
+        scene, pose = film.scene, poses[0]
+        self.scene, self.figure = scene, Figure(_INCHES, dpi=lines / _INCHES[1], facecolor=INKS["air"])
+        self.canvas = FigureCanvasAgg(self.figure)
+        side = self.figure.add_axes((0, 0, 0.56, 1), anchor="W")
+        self.paintings = [Painting(side, scene, scene.side, pose)]
+        if scene.front.shapes:
+            self.paintings.append(
+                Painting(self.figure.add_axes((0.61, 0.6, 0.32, 0.35)), scene, scene.front, pose)
+            )
+        self.names = add_names(side, scene, pose, 14) if film.names else []
+        text = {"ha": "center", "va": "center", "color": INKS["text"]}
+        places = [(0.5, 30), (0.37, 58)][-len(film.tiers) :] if film.tiers else []
+        self.labels = [self.figure.text(0.77, height, "", fontsize=size, **text) for height, size in places]
+        self.time = self.figure.text(0.77, 0.24, "", fontsize=20, family="monospace", **text)
+        speed = f", {film.slow:g} times slower" if film.slow != 1 else ""
+        self.figure.text(0.77, 0.05, film.caption + speed, fontsize=15, wrap=True, **text)
+        if handles := key_handles(scene, poses):
+            key = {"loc": "center", "bbox_to_anchor": (0.77, 0.14), "ncols": 3, "frameon": False}
+            self.figure.legend(handles=handles, fontsize=15, markerscale=2, **key)
+        scale_bar = add_scale_bar(side, scene, 15)
+        self._moving: list[Artist] = [*self.paintings, *self.names, *scale_bar, *self.labels, self.time]
+        for artist in self._moving:
+            artist.set_animated(True)
+        self.canvas.draw()
+        self._background = self.canvas.copy_from_bbox(self.figure.bbox)
+
+    def image(self, time: float, pose: np.ndarray, labels: Iterable[str]) -> np.ndarray:
+        for painting in self.paintings:
+            painting.pose = pose
+        for annotation, name in zip(self.names, self.scene.names, strict=False):
+            annotation.xy = name.anchor.at(pose)[0]
+        for text, label in zip(self.labels, labels, strict=True):
+            text.set_text(plain(label))
+        self.time.set_text(f"{time:.2f} s")
+        self.canvas.restore_region(self._background)
+        for artist in self._moving:
+            self.figure.draw_artist(artist)
+        return _without_alpha(np.asarray(self.canvas.buffer_rgba()))
+
+
+def _without_alpha(image: np.ndarray) -> np.ndarray:
+    import cv2  # ten times as fast as copying a slice
+
+    return cv2.cvtColor(image, cv2.COLOR_RGBA2RGB)
+
+
+def _images(film: Film, times: np.ndarray, lines: int, progress: Progress | None) -> Iterator[np.ndarray]:
+    slide = _Slide(film, film.poses(times[:: 1 + len(times) // _POSES_AT_ONCE]), lines)
+    for first in range(0, len(times), _POSES_AT_ONCE):
+        piece = times[first : first + _POSES_AT_ONCE]
+        labels = [labels_at(tier, piece) for tier in film.tiers]
+        for index, (time, pose) in enumerate(zip(piece, film.poses(piece), strict=True)):
+            yield slide.image(time, pose, (tier[index] for tier in labels))
+            if progress:
+                progress((first + index + 1) / len(times))
+
+
+def _write_gif(file: BinaryIO, images: Iterator[np.ndarray], rate: int) -> None:
+    """All frames share the first one's palette, so nothing flickers. Its key shows every colour."""
+    first = next(images)
+    palette = _Palette(first)
+    with av.open(file, "w", format="gif") as container:
+        stream = container.add_stream("gif", rate, pix_fmt="pal8", height=len(first), width=first.shape[1])
+        for number, image in enumerate(chain([first], images)):
+            frame = palette.frame(image)
+            frame.pts, frame.time_base = number, Fraction(1, rate)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+
+
+class _Palette:
+    """An image's commonest colours. Pillow's look-up is coarse, and would merge the drawing's pale tints."""
+
+    def __init__(self, image: np.ndarray) -> None:
+        codes, counts = np.unique(self._codes(image), return_counts=True)
+        self._colours = self._rgb(codes[counts.argsort()[::-1][:_GIF_COLOURS]])
+        self._nearest = np.full(1 << 24, -1, np.int16)
+
+    def frame(self, image: np.ndarray) -> av.VideoFrame:
+        codes = self._codes(image)
+        new = np.unique(codes[self._nearest[codes] < 0])
+        self._nearest[new] = np.abs(self._rgb(new)[:, None] - self._colours).sum(axis=2).argmin(axis=1)
+        argb = np.full((256, 4), 255, np.uint8)
+        argb[: len(self._colours), 1:] = self._colours
+        return av.VideoFrame.from_ndarray((self._nearest[codes].astype(np.uint8), argb), format="pal8")  # type: ignore[arg-type]
+
+    @staticmethod
+    def _codes(image: np.ndarray) -> np.ndarray:
+        red, green, blue = (image[..., axis].astype(np.int32) for axis in range(3))
+        return red << 16 | green << 8 | blue
+
+    @staticmethod
+    def _rgb(codes: np.ndarray) -> np.ndarray:
+        return (codes[:, None] >> np.array([16, 8, 0]) & 255).astype(np.int16)
+
+
+def _sound(film: Film) -> Sound | None:
+    """The stretch's sound, slowed at its own pitch. Silence stands where the recording has none."""
+    if film.sound is None:
+        return None
+    rate = film.sound.sample_rate
+    samples = np.zeros(round((film.end - film.start) * rate), np.float32)
+    position = -round(film.start * rate)  # of the next block, in the stretch
+    for block in film.sound.blocks():
+        inside = block[max(-position, 0) : len(samples) - position]
+        samples[max(position, 0) :][: len(inside)] = inside
+        if (position := position + len(block)) >= len(samples):
+            break
+    return Sound(samples if film.slow == 1 else _slowed(samples, rate, film.slow), rate)
+
+
+def _slowed(samples: np.ndarray, rate: int, factor: float) -> np.ndarray:
+    frame = audio_frame(np.pad(samples, (0, rate // 4)), rate)  # the filter holds back its last window
+    graph, stages = av.filter.Graph(), math.ceil(math.log2(factor))  # one stage can at most halve the tempo
+    source = graph.add_abuffer(
+        sample_rate=rate, format=frame.format, layout=frame.layout, time_base=Fraction(1, rate)
+    )
+    tempo = [graph.add("atempo", str(factor ** (-1 / stages))) for _ in range(stages)]
+    graph.link_nodes(source, *tempo, graph.add("abuffersink")).configure()
+    graph.push(frame)
+    graph.push(None)
+    pieces = []
+    while True:
+        try:
+            pieces.append(graph.pull().to_ndarray().ravel())
+        except av.EOFError:
+            return np.concatenate(pieces)[: round(len(samples) * factor)]
