@@ -15,6 +15,7 @@ from .errors import TonguetraceError as TonguetraceError
 from .face.stereo import StereoRig as StereoRig
 from .face.stereo import calibrate_stereo as calibrate_stereo
 from .face.stereo import measure_stereo as measure_stereo
+from .figures.figure import figure as figure
 from .inversion.invert import invert as invert
 from .inversion.speaking_face import measure_face as measure_face
 from .inversion.stream import Stream as Stream
