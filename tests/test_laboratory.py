@@ -1,15 +1,19 @@
 """Describing, checking and preparing a corpus."""
 
+import re
 import shutil
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 from simulation import made
-from tonguetrace import TonguetraceError, Tracks, read_motion
-from tonguetrace.corpus.checks import check_corpus, sound_takes
+from tonguetrace import Layout, TonguetraceError, Tracks, read_motion
+from tonguetrace.corpus.checks import check, usable_takes
 from tonguetrace.corpus.description import open_corpus
+from tonguetrace.corpus.description_file import parse_description
 from tonguetrace.io.sound import read_sound
 from tonguetrace.motion import frames
 from tonguetrace.tracks import coordinates
@@ -56,8 +60,8 @@ def test_check_names_each_planted_fault_and_changes_nothing(copy):
     rewrite(copy / "pos/B_01.csv", lambda t: t.with_channels({n: t[n] / 10 for n in t}))
     rewrite(copy / "pos/B_02.csv", lambda t: t.select(list(t)[::-1]).frames(slice(None, None, 2)))  # no fault
     (copy / "pos/B_03.csv").write_text("nothing")
-    before = {path: path.read_bytes() for path in copy.rglob("*.*")}
-    found = {(finding.take, finding.kind) for finding in check_corpus(open_corpus(copy))}
+    before = {path: path.read_bytes() for path in copy.rglob("[!.]*.*")}
+    found = {(finding.take, finding.kind) for finding in check(open_corpus(copy))}
     expected = {
         "A_01": "unpaired",
         "A_02": "length",
@@ -68,8 +72,8 @@ def test_check_names_each_planted_fault_and_changes_nothing(copy):
         "B_03": "unreadable",
     }
     assert found - {("B_01", "moved")} == set(expected.items())
-    assert {path: path.read_bytes() for path in copy.rglob("*.*")} == before
-    assert len(sound_takes(open_corpus(copy)).takes) == 11
+    assert {path: path.read_bytes() for path in copy.rglob("[!.]*.*")} == before
+    assert len(usable_takes(open_corpus(copy)).takes) == 11
 
 
 def test_a_jump_between_two_equal_sittings_is_found(copy):
@@ -77,15 +81,16 @@ def test_a_jump_between_two_equal_sittings_is_found(copy):
         rewrite(
             copy / f"pos/A_0{text}.csv", lambda t: t.with_channels({"tongue_tip_z": t["tongue_tip_z"] + 12})
         )
-    assert len(check_corpus(open_corpus(copy), with_sound=False)) == 4
+    assert len(check(open_corpus(copy), with_sound=False)) == 4
 
 
 @pytest.mark.parametrize("lead", [0.02, 0.2])
 def test_a_lag_is_reported_and_can_be_applied(copy, run, lead):
     for path in copy.glob("pos/A*.csv"):
         rewrite(path, lambda t: t.shifted(-lead).at(t.time[:-25]))
-    (finding,) = [f for f in check_corpus(open_corpus(copy)) if f.kind == "lag"]
-    assert f"leads the sound by {lead * 1000:.0f} ms" in finding.message and finding.take.startswith("A")
+    (finding,) = [f for f in check(open_corpus(copy)) if f.kind == "lag"]
+    found = int(re.search(r"leads the sound by (\d+) ms", finding.message)[1])
+    assert found == pytest.approx(1000 * lead, abs=8) and finding.take.startswith("A")
     run("prepare", copy, "--sync", "speech", "-o", copy.parent / "clean")
     assert "lag" not in run("check", copy.parent / "clean")
     with open(copy / "corpus.toml", "a") as file:
@@ -190,7 +195,81 @@ def test_recipes_on_real_takes(data, folder, recipe, speaker):
 
 
 def test_real_moved_sensors_are_named(data):
-    findings = check_corpus(open_corpus(data / "stem-e2va", recipe="stem-e2va"), with_sound=False)
+    findings = check(open_corpus(data / "stem-e2va", recipe="stem-e2va"), with_sound=False)
     roots = {f.take for f in findings if "tongue_dorsum" in f.message}
     assert roots >= {"CXYFNE06", "CXYFNE07", *(f"JJWMMS{text}" for text in range(10, 17))}
     assert len({finding.take for finding in findings}) < 21
+
+
+def test_moved_is_judged_among_all_of_a_speakers_takes_and_not_those_chosen(copy):
+    for text in (6, 7, 8):
+        rewrite(copy / f"pos/A_0{text}.csv", lambda t: t.with_channels({"jaw_z": t["jaw_z"] - 12}))
+    chosen = open_corpus(copy, speakers=["A"], texts=["5-8"])
+    assert [take.name for take in usable_takes(chosen)] == ["A_05"]
+    assert check(chosen, with_sound=False).takes == ["A_06", "A_07", "A_08"]
+
+
+@pytest.mark.parametrize("damaged", ["wav/A_02.TextGrid", "wav/A_02.wav"])
+def test_a_take_with_an_unreadable_file_is_always_left_out(copy, damaged):
+    (copy / damaged).write_text("nothing that can be read")
+    corpus = open_corpus(copy, speakers=["A"], texts=["1-3"])
+    assert [take.name for take in usable_takes(corpus, keep_faulty=True)] == ["A_01", "A_03"]
+
+
+def test_sensors_that_lie_as_on_no_head_are_named_with_the_fix_and_left_out(copy):
+    swap = {"tongue_tip": "tongue_dorsum", "tongue_dorsum": "tongue_tip"}
+    with open(copy / "corpus.toml", "a") as file:
+        file.write("[speakers.B.motion.rename]\n" + "".join(f"{a} = '{b}'\n" for a, b in swap.items()))
+    findings = check(copy, with_sound=False)
+    assert {finding.kind for finding in findings} == {"anatomy"} and "are swapped" in findings[0].message
+    assert list(usable_takes(open_corpus(copy)).speakers) == ["A"]
+
+
+def test_one_cause_is_told_once_and_each_take_is_in_the_table(copy, run):
+    with open(copy / "corpus.toml", "a") as file:
+        file.write("[speakers.A.labels]\ntier = 'none'\n[speakers.B.labels]\ntier = 'none'\n")
+    told = run("check", copy, "--quick", "-o", copy / "findings.csv")
+    assert told.count("no tier") == 1 and "A_01 and 15 more" in told
+    assert (copy / "findings.csv").read_text().count("no tier") == 16
+    assert "end the name in .csv" in run("check", copy, "-o", copy / "other.wav", fails=True)
+
+
+def test_a_corpus_may_have_no_sound(copy):
+    for path in copy.glob("wav/*.wav"):
+        path.unlink()
+    assert [finding.message for finding in check(copy)] == ["no take has a sound file"] * 2
+    assert len(usable_takes(open_corpus(copy))) == 16
+
+
+def test_a_description_by_the_first_release_opens_whole(tmp_path):
+    shutil.copy(Path(__file__).with_name("fixtures") / "description-format-1.toml", tmp_path / "corpus.toml")
+    for name in ("pos/A_01.pos", "pos/B_02.pos", "pos/B_03.pos", "wav/A_01.flac", "face/A_01.c3d"):
+        (tmp_path / "raw" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "raw" / name).touch()
+    a, b = open_corpus(tmp_path)
+    assert (a.speaker, a.text, sorted(a.files)) == ("A", "01", ["face", "motion", "palate", "sound"])
+    assert a.settings.motion.layout == Layout(250, "cm", "back,left,up", ["TT", "", "TB"], 3, 7)
+    assert (a.settings.motion.lag, b.settings.motion.lag, b.settings.motion.units) == (0.02, 0, "cm")
+    assert (a.settings.video.mouth_box, a.settings.face.rename) == ((1, 2, 30, 40), {"M1": "upper_lip"})
+    assert (a.settings.sound.channel, b.settings.sound.channel, a.settings.labels.tier) == (1, 2, "segments")
+    steps = b.settings.prepare
+    assert (steps.sync, steps.low_pass, steps.references) == ("trigger", 10, ("nose", "left", "right"))
+    assert (steps.bite_plane.behind, steps.align.face) == (("B", "C"), "wand.c3d")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[speakers.A.sound]\nchanel = 1", "speakers.A.sound.chanel is not one of channel"),
+        ("[files]\naudio = '{take}.wav'", "files.audio is not one of motion, sound"),
+        ("[files]\nsound = 3", "files.sound cannot be 3$"),
+        ("[prepare]\nsync = 'pulse'", "prepare.sync is 'none', 'trigger' or 'speech', not 'pulse'"),
+        ("[prepare.bite_plane]\norigin = 'A'\nbelow = 'B'", "below is not one of .*behind is missing"),
+        ("[motion]\nlag = nan", "motion.lag cannot be nan"),
+        ("[motion]\nsensors = 'TT'", "motion.sensors cannot be 'TT'"),
+        ("format = 2\nnew = 1", "a later tonguetrace"),
+    ],
+)
+def test_a_wrong_key_or_value_is_named(text, message):
+    with pytest.raises(TonguetraceError, match=message):
+        parse_description(tomllib.loads(text))

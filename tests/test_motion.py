@@ -5,6 +5,7 @@ import pytest
 from scipy import signal
 from scipy.spatial.transform import Rotation
 
+from simulation.bite_plate import bite_plate_difference
 from tonguetrace import TonguetraceError, Tracks, read_motion
 from tonguetrace.io.sound import Sound
 from tonguetrace.motion import cleaning, frames, sync
@@ -94,8 +95,6 @@ def test_the_bite_plane_becomes_the_frame(behind):
 
 
 def test_real_bite_plate_correction_against_its_export(data):
-    from benchmarks.laboratory import bite_plate_difference
-
     assert bite_plate_difference(data)["any rigid transform"] < 1e-3
 
 

@@ -1,21 +1,27 @@
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import get_args
 
 from tonguetrace.cli.options import add_corpus, add_output, corpus, positive
 from tonguetrace.cli.progress import progress_bar
-from tonguetrace.corpus.preparation import SYNCS, prepare_corpus
-
-_STEPS = ("sync", "trigger_channel", "references", "max_gap", "low_pass", "rate")
+from tonguetrace.corpus.preparation import prepare
+from tonguetrace.corpus.prepared_folder import Format
+from tonguetrace.corpus.settings import Sync
 
 
 def configure(parser: ArgumentParser) -> None:
     add_corpus(parser, choose=False)
     add_output(parser, "FOLDER", "for the clean motion and its corpus.toml")
+    parser.add_argument(
+        "--format", choices=get_args(Format), default="csv", help="mat is MVIEW's (default: csv)"
+    )
     steps = parser.add_argument_group(
         "steps; [prepare] in the description has these, the bite plane and alignment"
     )
     steps.add_argument(
-        "--sync", choices=SYNCS, help="by a pulse in the sound file, or by correlation with the speech"
+        "--sync",
+        choices=get_args(Sync),
+        help="by a pulse in the sound file, or by correlation with the speech",
     )
     steps.add_argument(
         "--trigger-channel", type=positive(int), metavar="N", help="the channel with the pulse"
@@ -31,10 +37,21 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    overrides = {name: value for name in _STEPS if (value := getattr(options, name)) is not None}
     with progress_bar("preparing") as progress:
-        failures = prepare_corpus(corpus(options), options.output, overrides=overrides, progress=progress)
-    for failure in failures:
-        print(f"tonguetrace: {failure}", file=sys.stderr)
-    print(f"{options.output / 'corpus.toml'} describes the prepared takes; {len(failures)} failed.")
-    return int(bool(failures))
+        prepared = prepare(
+            corpus(options),
+            options.output,
+            format=options.format,
+            sync=options.sync,
+            trigger_channel=options.trigger_channel,
+            references=options.references,
+            max_gap=options.max_gap,
+            low_pass=options.low_pass,
+            rate=options.rate,
+            force=options.force,
+            progress=progress,
+        )
+    for name, why in prepared.failed.items():
+        print(f"tonguetrace: {name}: {why}", file=sys.stderr)
+    print(f"{prepared.description} describes the prepared takes; {len(prepared.failed)} failed.")
+    return int(bool(prepared.failed))

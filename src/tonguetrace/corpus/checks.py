@@ -1,170 +1,211 @@
-"""What is wrong with a corpus. Nothing here changes a file."""
+"""What is wrong with a corpus, and which of its takes can be used. Nothing here changes a file."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from tonguetrace.corpus import lag
-from tonguetrace.corpus.description import Corpus
+from tonguetrace.corpus import lag, sensor_checks
+from tonguetrace.corpus.description import Corpus, open_corpus
+from tonguetrace.corpus.findings import Finding, Findings, Kind
+from tonguetrace.corpus.head_frame import HeadFrame
+from tonguetrace.corpus.settings import Role
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.motion.cleaning import runs
-from tonguetrace.motion.plausibility import implausible_range
-from tonguetrace.tracks import POINTS, Progress, Tracks, coordinates
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.sound import SAMPLE_RATE, open_sound
+from tonguetrace.io.writing import claim
+from tonguetrace.motion.contours import contour_points
+from tonguetrace.tracks import POINTS, Progress, Tracks
 
-MOVED = 10.0  # mm between a take's mean position and the speaker's usual one
-MOVED_CORNER = 15.0  # a smile alone moves a lip corner by over 10 mm
-LOOSE = 35.0  # mm from the usual position, which no articulator reaches
-LENGTHS_DISAGREE = 0.1
-LONG_GAP = 0.1
-NOTABLE_LAG = 0.015
-_TAKE_OUT_OF_STEP = 0.08
-_LEFT_OUT = ("unpaired", "unreadable", "units", "moved", "dead")
-
-
-@dataclass(frozen=True)
-class Finding:
-    take: str  # or a speaker's name and "(all takes)"
-    kind: str
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.take}: {self.kind}: {self.message}"
+LENGTHS_DISAGREE = 0.1  # seconds. Systems stop within a few frames of each other.
+NOTABLE_LAG = 0.015  # seconds: under this, the estimate's own error shows
+_TAKE_OUT_OF_STEP = 0.08  # seconds from the speaker's lag, far beyond the error of one take's
+_FRAMES_KEPT = 300  # of each take, to compare with the speaker's others
+_UNUSABLE: tuple[Kind, ...] = ("unpaired", "unreadable")
+_FAULTY: tuple[Kind, ...] = ("units", "anatomy", "moved", "dead")
+_PAIRED: tuple[Role, ...] = ("motion", "sound", "face", "video")  # labels are optional take by take
+_NAMES_TOLD = 20
 
 
-def check_corpus(
-    corpus: Corpus, *, with_sound: bool = True, progress: Progress | None = None
-) -> list[Finding]:
-    """Without `with_sound`, only what the motion alone shows, which is quick."""
+def check(
+    corpus: Corpus | PathLike,
+    *,
+    recipe: str | None = None,
+    speakers: Sequence[str] = (),
+    texts: Sequence[str] = (),
+    with_sound: bool = True,
+    output: PathLike | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> Findings:
+    """Find missing and unreadable files, wrong units and axes, sensors that moved or died, gaps and lags.
+
+    A take is compared with all of its speaker's, also where `speakers` or `texts` choose a few, and
+    after any head correction that the description asks for. Without `with_sound`, lengths and lags
+    are left out, which is quick. `output` is a .csv to write.
+
+    >>> print(check("lab"))  # doctest: +SKIP
+    16 takes of 2 speakers; 0 with findings.
+    """
+    corpus = open_corpus(corpus, recipe=recipe, speakers=speakers, texts=texts)
+    if output is not None:
+        output = claim(output, suffixes=[".csv"], inputs=corpus.files, force=force)
     findings: list[Finding] = []
-    # Labels are optional take by take.
-    roles, done = [role for role in corpus.description.files if role not in ("labels", "transcript")], 0
+    done = 0
     for speaker, takes in corpus.speakers.items():
-        samples, pairs = {}, {}
+        checker = _SpeakerCheck(corpus, speaker, with_sound)
+        checker.find_frame()
         for take in takes:
+            checker.add(take)
             if progress:
                 progress((done := done + 1) / len(corpus.takes))
-            if missing := [role for role in roles if role not in take.files]:
-                has = ", ".join(path.name for path in dict.fromkeys(take.files.values()))
-                findings.append(Finding(take.name, "unpaired", f"{has} has no {' or '.join(missing)} file"))
-                continue
-            try:
-                if "motion" in roles:
-                    motion = take.motion()
-                    findings += _within_take(take, motion)
-                    samples[take.name] = motion.frames(slice(None, None, 1 + len(motion) // 300))
-                if with_sound:
-                    take.labels()
-                if with_sound and "sound" in roles:
-                    sound = take.sound()
-                if with_sound and {"sound", "motion"} <= set(roles):
-                    findings += _lengths(take, motion, sound.read().duration)
-                    pairs[take.name] = lag.measured_and_estimated(motion, sound)
-            except TonguetraceError as error:
-                findings.append(Finding(take.name, "unreadable", str(error)))
-        findings += _across_takes(speaker, samples)
-        findings += _lags(speaker, pairs)
-    return findings
+        findings += checker.finish()
+    result = Findings(corpus, findings)
+    if output is not None:
+        result.save(output)
+    return result
 
 
 def usable_takes(corpus: Corpus, *, keep_faulty: bool = False) -> Corpus:
-    """The corpus less the takes that would teach a model something false, which are named."""
-    kinds = _LEFT_OUT[:2] if keep_faulty else _LEFT_OUT
-    findings = [f for f in check_corpus(corpus, with_sound=False) if f.kind in kinds]
-    faulty = {finding.take for finding in findings} & {take.name for take in corpus.takes}
-    if len(faulty) == len(corpus.takes):
+    """The corpus less the takes that cannot be read or would teach something false, which are named.
+
+    The motion is judged as it will be used: as it is read, with none of `prepare`'s steps.
+    """
+    kinds, chosen = _UNUSABLE if keep_faulty else _UNUSABLE + _FAULTY, {take.name for take in corpus.takes}
+    findings: list[Finding] = []
+    for speaker, takes in corpus.speakers.items():
+        steps, checker = takes[0].settings.prepare, _SpeakerCheck(corpus, speaker, with_sound=False)
+        if steps.references or steps.bite_plane:
+            notices.warning(
+                f"{speaker}: the steps under [prepare] are not applied; use the folder that it writes"
+            )
+        for take in takes:
+            checker.add(take)
+        findings += [
+            finding for finding in checker.finish() if finding.kind in kinds and finding.take in chosen
+        ]
+    faulty = sorted({finding.take for finding in findings})
+    if len(faulty) == len(chosen):
         raise TonguetraceError(f"{corpus.source}: no take can be used, as in {findings[0]}")
     if faulty:
-        names = ", ".join(sorted(faulty)[:20]) + (" and more" if len(faulty) > 20 else "")
+        names = ", ".join(faulty[:_NAMES_TOLD]) + (" and more" if len(faulty) > _NAMES_TOLD else "")
         notices.warning(f"leaving out {len(faulty)} takes that check finds faulty: {names}")
-    return replace(corpus, takes=[take for take in corpus.takes if take.name not in faulty])
+    usable = chosen.difference(faulty)
+    return corpus.with_takes([take for take in corpus.takes if take.name in usable])
 
 
 sound_takes = usable_takes  # TO GO
 
 
-def _within_take(take: Take, motion: Tracks) -> Iterator[Finding]:
-    if doubt := implausible_range(motion):
-        yield Finding(take.name, "units", doubt)
-    for point in motion.points:
-        gaps = runs(np.isnan(motion[f"{point}_z"]))
-        lengths = np.diff(gaps, axis=1)[:, 0] / motion.rate
-        if len(gaps) and lengths.max() > LONG_GAP and _is_alive(motion, point):
-            start = motion.time[gaps[lengths.argmax(), 0]]
-            message = f"{point} is missing for {lengths.max():.2f} s from {start:.2f} s"
-            message += f", and for {lengths.sum():.2f} s in all" * (len(gaps) > 1)
-            yield Finding(take.name, "gap", message)
+class _SpeakerCheck:
+    """Gathers the findings of one speaker's takes, and then those that compare them."""
 
+    def __init__(self, corpus: Corpus, speaker: str, with_sound: bool) -> None:
+        self.corpus, self.speaker, self.with_sound = corpus, speaker, with_sound
+        self.steps = corpus.speakers[speaker][0].settings.prepare
+        self.frame, self.findings = HeadFrame(), list[Finding]()
+        self.thinned: dict[str, Tracks] = {}
+        self.pairs: dict[str, lag.Pair] = {}
+        self.roles = [role for role in _PAIRED if role in corpus.description.files]
+        present = {role for take in corpus.all_takes if take.speaker == speaker for role in take.files}
+        # A recipe names the sound, which a copy of the corpus may not have at all.
+        if "sound" in self.roles and "motion" in present and "sound" not in present:
+            self.roles.remove("sound")
+            self._of_speaker("absent", "no take has a sound file")
 
-def _lengths(take: Take, motion: Tracks, duration: float) -> Iterator[Finding]:
-    own = motion.time[-1] + 1 / motion.rate - take.settings.motion.lag
-    if abs(own - duration) > LENGTHS_DISAGREE:
-        yield Finding(take.name, "length", f"the motion lasts {own:.3f} s and the sound {duration:.3f} s")
+    def find_frame(self) -> None:
+        """Judge the motion after the head correction and the bite plane that the description asks for."""
+        try:
+            if takes := self.corpus.with_motion_of(self.speaker):
+                self.frame = HeadFrame.of(takes, self.steps, self.corpus.folder)
+                takes[0].palate()
+        except TonguetraceError as error:
+            self._of_speaker("unreadable", str(error))
 
+    def add(self, take: Take) -> None:
+        if missing := [role for role in self.roles if role not in take.files]:
+            has = ", ".join(dict.fromkeys(path.name for role, path in take.files.items() if role != "palate"))
+            self.findings.append(Finding(take.name, "unpaired", f"{has} has no {' or '.join(missing)} file"))
+            return
+        try:
+            motion = self._motion(take) if "motion" in self.roles else None
+            if motion is not None:
+                self.findings += sensor_checks.within_take(take.name, motion, take.settings.motion.axes)
+            _open_other_files(take)
+            if self.with_sound and motion is not None and "sound" in self.roles:
+                self._against_sound(take, motion)
+        except TonguetraceError as error:
+            self.findings.append(Finding(take.name, "unreadable", str(error)))
 
-def _is_alive(motion: Tracks, point: str) -> bool:
-    if f"{point}_z" not in motion or not np.isfinite(motion[f"{point}_z"]).any():
-        return False
-    # A reference sensor is still after head correction, but an articulator never is.
-    return point not in POINTS or np.nanmax(motion[f"{point}_z"]) > np.nanmin(motion[f"{point}_z"])
-
-
-def _across_takes(speaker: str, samples: dict[str, Tracks]) -> Iterator[Finding]:
-    for point in dict.fromkeys(point for motion in samples.values() for point in motion.points):
-        alive = {name: motion for name, motion in samples.items() if _is_alive(motion, point)}
-        if not alive:
-            yield Finding(f"{speaker} (all takes)", "dead", f"{point} never gives a position that moves")
-            continue
-        # Some corpora lack a lesser sensor in many takes, and lose nothing by it.
-        kind = "dead" if point in POINTS and len(alive) >= len(samples) / 2 else "absent"
-        yield from (
-            Finding(name, kind, f"{point} gives no position that moves")
-            for name in samples
-            if name not in alive
-        )
-        paths = {
-            name: np.column_stack(
-                [motion.channels.get(n, np.nan * motion.time) for n in coordinates([point], "xyz")]
-            )
-            for name, motion in alive.items()
+    def finish(self) -> list[Finding]:
+        chosen = {take.name for take in self.corpus.speakers[self.speaker]}
+        others = {
+            take.name: take for take in self.corpus.with_motion_of(self.speaker) if take.name not in chosen
         }
-        means = np.array([np.ma.masked_invalid(path).mean(axis=0).filled(0) for path in paths.values()])
-        usual = _usual(means)
-        for (name, path), mean in zip(paths.items(), means, strict=True):
-            astray = np.mean(np.sqrt(np.nansum((path - usual) ** 2, axis=1)) > LOOSE)
-            if (distance := np.linalg.norm(mean - usual)) > (MOVED_CORNER if "corner" in point else MOVED):
-                yield Finding(
-                    name, "moved", f"{point} lies {distance:.1f} mm from its place in {speaker}'s other takes"
-                )
-            elif astray > 0.03:
-                yield Finding(
-                    name, "moved", f"{point} strays over {LOOSE:.0f} mm in {astray:.0%} of the take"
-                )
+        for take in others.values():
+            # These only show where the sensors usually are. What is wrong with them was not asked.
+            with suppress(TonguetraceError):
+                self._motion(take)
+        in_order = dict(sorted(self.thinned.items()))
+        across = sensor_checks.across_takes(self.speaker, in_order, self.steps.references)
+        self.findings += [finding for finding in across if finding.take not in others]
+        if self.thinned and not any(_has_articulators(m) or contour_points(m) for m in self.thinned.values()):
+            self._of_speaker("names", "no sensor has a name that we know; give sensors under [motion]")
+        return self.findings + list(_lags(self.speaker, self.pairs))
+
+    def _of_speaker(self, kind: Kind, message: str) -> None:
+        self.findings.append(Finding.of_speaker(self.speaker, kind, message))
+
+    def _motion(self, take: Take) -> Tracks:
+        motion = self.frame.place_take(take)
+        # By an array of indices, so that the copy does not keep the whole take in memory.
+        self.thinned[take.name] = motion.frames(np.arange(0, len(motion), 1 + len(motion) // _FRAMES_KEPT))
+        return motion
+
+    def _against_sound(self, take: Take, motion: Tracks) -> None:
+        sound = take.sound().read(SAMPLE_RATE)
+        length = motion.time[-1] + 1 / motion.rate - take.settings.motion.lag
+        if abs(length - sound.duration) > LENGTHS_DISAGREE:
+            message = f"the motion lasts {length:.3f} s and the sound {sound.duration:.3f} s"
+            self.findings.append(Finding(take.name, "length", message))
+        if _has_articulators(motion):
+            self.pairs[take.name] = lag.measured_and_estimated(motion, open_sound(sound))
 
 
-def _usual(means: np.ndarray) -> np.ndarray:
-    """The middle of the largest cluster. A plain median would fall between two equal sittings."""
-    candidates = means[:: 1 + len(means) // 200]
-    near = np.linalg.norm(candidates[:, None] - means, axis=2) < 0.6 * MOVED
-    return np.median(means[near[near.sum(axis=1).argmax()]], axis=0)
+def _has_articulators(motion: Tracks) -> bool:
+    return not set(POINTS).isdisjoint(motion.points)
+
+
+def _open_other_files(take: Take) -> None:
+    """Raise what any later use of the take would."""
+    take.labels()
+    if "sound" in take.files:
+        take.sound()
+    if "face" in take.files:
+        take.motion("face")
+    if "video" in take.files and take.picture is None:
+        raise TonguetraceError(f"{take.files['video']}: has no picture")
 
 
 def _lags(speaker: str, pairs: dict[str, lag.Pair]) -> Iterator[Finding]:
     if not pairs:
         return
-    lead, agreement = lag.motion_lead(list(pairs.values()))
-    if agreement < lag.SURE_TOGETHER:
-        message = f"the motion does not follow the sound (r {agreement:.2f}); check names, axes and pairing"
-        yield Finding(f"{speaker} (all takes)", "lag", message)
-    elif abs(lead) >= NOTABLE_LAG:
-        yield Finding(
-            f"{speaker} (all takes)", "lag", f"{_out_of_step(lead)}; add {lead:.3f} to lag under [motion]"
+    usual = lag.motion_lead(list(pairs.values()))
+    if usual.correlation < lag.SURE_TOGETHER:
+        message = (
+            f"the motion does not follow the sound (r {usual.correlation:.2f}); check names, axes and pairing"
         )
+        yield Finding.of_speaker(speaker, "lag", message)
+    elif abs(usual.seconds) >= NOTABLE_LAG:
+        message = f"{_out_of_step(usual.seconds)}; add {usual.seconds:.3f} to lag under [motion]"
+        yield Finding.of_speaker(speaker, "lag", message)
     for name, pair in pairs.items():
-        own, sureness = lag.motion_lead([pair])
-        if sureness > lag.SURE_ALONE and abs(own - lead) > _TAKE_OUT_OF_STEP:
-            yield Finding(name, "lag", f'{_out_of_step(own)}; sync = "speech" under [prepare] mends it')
+        own = lag.motion_lead([pair])
+        if own.correlation > lag.SURE_ALONE and abs(own.seconds - usual.seconds) > _TAKE_OUT_OF_STEP:
+            yield Finding(
+                name, "lag", f'{_out_of_step(own.seconds)}; sync = "speech" under [prepare] mends it'
+            )
 
 
 def _out_of_step(lead: float) -> str:

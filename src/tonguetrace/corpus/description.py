@@ -3,12 +3,12 @@
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from tonguetrace.corpus.description_file import parse_description, read_description
+from tonguetrace.corpus.description_file import read_description
 from tonguetrace.corpus.description_file import write_description as write_description  # TO GO
 from tonguetrace.corpus.settings import Description, Role
 from tonguetrace.corpus.take import Take
@@ -17,19 +17,27 @@ from tonguetrace.io.folders import visible_files
 from tonguetrace.io.paths import PathLike
 
 RECIPES = Path(__file__).with_name("recipes")
-_SCHEMA = None  # TO GO, with _problems, once tests/test_docs.py calls parse_description
+DESCRIPTION_NAME = "corpus.toml"
 
 
-def _problems(document: dict, schema: None, prefix: str) -> None:
-    parse_description(document)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Corpus:
+    """Takes that are read when they are asked for. Iterate over it, or see `takes` and `speakers`."""
+
     source: Path  # the description, or the folder of a recipe
     folder: Path
     description: Description
     takes: list[Take]
+    left_aside: tuple[Take, ...] = ()  # by a selection. They still show what is usual for a speaker.
+
+    def __iter__(self) -> Iterator[Take]:
+        return iter(self.takes)
+
+    def __len__(self) -> int:
+        return len(self.takes)
+
+    def __repr__(self) -> str:
+        return f"Corpus({self.source}: {self})"
 
     def __str__(self) -> str:
         counts = {"take": len(self.takes), "speaker": len(self.speakers)}
@@ -42,12 +50,29 @@ class Corpus:
             groups.setdefault(take.speaker, []).append(take)
         return groups
 
+    @cached_property
+    def all_takes(self) -> list[Take]:
+        """Every take that the description finds, whatever was selected since."""
+        return sorted([*self.takes, *self.left_aside], key=lambda take: take.name)
+
     @property
     def files(self) -> list[Path]:
-        return [self.source, *(path for take in self.takes for path in take.files.values())]
+        """The description and every file that it names, which no output may replace."""
+        named = {path for take in self.all_takes for path in take.files.values()}
+        return [self.source, *sorted(named | _calibration_files(self.folder, self.description))]
+
+    def with_motion_of(self, speaker: str) -> list[Take]:
+        """All of a speaker's takes that have motion, whatever was selected."""
+        return [take for take in self.all_takes if take.speaker == speaker and take.has_motion]
+
+    def with_takes(self, takes: list[Take]) -> "Corpus":
+        """A selection of these takes."""
+        chosen = set(takes)
+        return replace(self, takes=takes, left_aside=tuple(t for t in self.all_takes if t not in chosen))
 
     def only(self, speakers: Sequence[str] = (), texts: Sequence[str] = ()) -> "Corpus":
         """The takes of some speakers and texts. A text such as "1-12" is a range of numbers."""
+        speakers, texts = ([names] if isinstance(names, str) else names for names in (speakers, texts))
         if unknown := set(speakers) - set(self.speakers):
             raise TonguetraceError(
                 f"{self.source}: no speaker {min(unknown)}; there are {', '.join(self.speakers)}"
@@ -60,7 +85,7 @@ class Corpus:
         ]
         if not takes:
             raise TonguetraceError(f"{self.source}: no take has the text {', '.join(texts)}")
-        return replace(self, takes=takes)
+        return self.with_takes(takes)
 
 
 def _is_text(text: str, wanted: str) -> bool:
@@ -74,15 +99,32 @@ def recipe_names() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.toml"))
 
 
-def open_corpus(path: PathLike, *, recipe: str | None = None) -> Corpus:
-    """Open a TOML description, a folder that holds `corpus.toml`, or a folder by a recipe."""
-    source = Path(path)
+def open_corpus(
+    path: PathLike | Corpus,
+    *,
+    recipe: str | None = None,
+    speakers: Sequence[str] = (),
+    texts: Sequence[str] = (),
+) -> Corpus:
+    """Open a TOML description, a folder that holds `corpus.toml`, or a known corpus's folder by a `recipe`.
+
+    No take is read yet. `speakers` and `texts` select some, as `Corpus.only` does, also from a `Corpus`.
+
+    >>> corpus = open_corpus("stem", recipe="stem-e2va", speakers=["CXYF"], texts=["1-12"])  # doctest: +SKIP
+    >>> corpus.takes[0].motion().points  # doctest: +SKIP
+    """
+    corpus = path if isinstance(path, Corpus) else _opened(Path(path), recipe)
+    return corpus.only(speakers, texts) if speakers or texts else corpus
+
+
+def _opened(path: Path, recipe: str | None) -> Corpus:
+    source = path
     if recipe is not None:
         if recipe not in recipe_names():
             raise TonguetraceError(f"no recipe {recipe!r}; there are {', '.join(recipe_names())}")
         description, folder = read_description(RECIPES / f"{recipe}.toml"), source
     else:
-        if source.is_dir() and not (source := source / "corpus.toml").exists():
+        if source.is_dir() and not (source := source / DESCRIPTION_NAME).exists():
             raise TonguetraceError(
                 f"{path}: is a folder; give --recipe ({', '.join(recipe_names())}), "
                 "or draft a description with tonguetrace describe"
@@ -101,36 +143,55 @@ def open_corpus(path: PathLike, *, recipe: str | None = None) -> Corpus:
 
 
 def _find_takes(folder: Path, description: Description) -> list[Take]:
-    found: dict[str, dict[Role, Path]] = {}
-    named: dict[str, dict[str, str]] = {}
-    listings: dict[Path, dict[str, Path]] = {}
+    files: dict[str, dict[Role, Path]] = {}
+    speakers: dict[str, str | None] = {}
+    for role, path, match in _matching_files(folder, description):
+        name = "/".join(match[key] for key in ("speaker", "take") if key in match.groupdict())
+        files.setdefault(name, {}).setdefault(role, path)
+        speakers[name] = match.groupdict().get("speaker")
+    names = sorted(files.keys() - description.exclude)
+    # A bite plate's recording or a palate's trace fits the takes' pattern, but has no sound or labels.
+    calibration = _calibration_files(folder, description)
+    spoken = [name for name in names if not calibration.issuperset(files[name].values())]
+    # A note or a licence is no take, though it fits the transcripts' pattern.
+    recorded = [name for name in spoken or names if files[name].keys() != {"transcript"}]
+    return [_take(name, files[name], speakers[name], folder, description) for name in recorded]
+
+
+def _matching_files(folder: Path, description: Description) -> Iterator[tuple[Role, Path, re.Match[str]]]:
+    listings: dict[Path, list[Path]] = {}
     for role in description.files:
-        for pattern in description.patterns(role):
-            fixed, expression = _split_pattern(pattern)
+        for fixed, expression in map(_split_pattern, description.patterns(role)):
             if (root := folder / fixed) not in listings:
+                listings[root] = visible_files(root)
+            for path in listings[root]:
                 # macOS spells accents apart from their letters, and other systems do not.
-                listings[root] = {
-                    unicodedata.normalize("NFC", p.relative_to(root).as_posix()): p
-                    for p in visible_files(root)
-                }
-            for relative, path in listings[root].items():
+                relative = unicodedata.normalize("NFC", "/".join(path.parts[len(root.parts) :]))
                 if match := expression.fullmatch(relative):
-                    name = "/".join(match[key] for key in ("speaker", "take") if key in match.groupdict())
-                    found.setdefault(name, {}).setdefault(role, path)
-                    named[name] = match.groupdict()
-    takes = []
-    for name in sorted(found):
-        if name in description.exclude:
-            continue
-        match = re.search(description.names, name)
-        parent, _, stem = name.rpartition("/")
-        parts = {"speaker": parent.partition("/")[0] or "speaker", "text": stem} | named[name]
-        parts |= {key: value for key, value in (match.groupdict() if match else {}).items() if value}
-        settings = description.settings_of(parts["speaker"])
-        if settings.motion.palate:
-            found[name].setdefault("palate", folder / settings.motion.palate)
-        takes.append(Take(name, found[name], parts["speaker"], parts["text"], settings=settings))
-    return takes
+                    yield role, path, match
+
+
+def _take(
+    name: str, files: dict[Role, Path], speaker: str | None, folder: Path, description: Description
+) -> Take:
+    """Speaker and text come from `names`, or else from the folder and the file's stem."""
+    match = re.search(description.names, name)
+    stated = match.groupdict() if match else {}
+    parent, _, stem = name.rpartition("/")
+    speaker = stated.get("speaker") or speaker or parent.partition("/")[0] or "speaker"
+    settings = description.settings_of(speaker)
+    if settings.motion.palate:
+        files = {**files, "palate": folder / settings.motion.palate}
+    return Take(name, files, speaker, stated.get("text") or stem, settings=settings)
+
+
+def _calibration_files(folder: Path, description: Description) -> set[Path]:
+    names: list[str | None] = []
+    for settings in (description, *description.speakers.values()):
+        plane, align = settings.prepare.bite_plane, settings.prepare.align
+        names += [settings.motion.palate, plane.file if plane else None]
+        names += [align.motion, align.face] if align else []
+    return {folder / name for name in names if name}
 
 
 def _split_pattern(pattern: str) -> tuple[str, re.Pattern[str]]:

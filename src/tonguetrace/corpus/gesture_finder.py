@@ -72,9 +72,7 @@ class GestureFinder:
             names = names or [name for name in USUAL_CHANNELS if name in self._available]
             found = [gesture for name in names or self._tracks.points for gesture in self._every(name)]
             return _with_lags(found, key=lambda gesture: gesture.landmarks.max_constriction)
-        series = [
-            _with_lags(list(self._of_segments(name)), key=lambda g: g.start) for name in names or [None]
-        ]
+        series = [_with_lags(list(self._of_segments(name)), key=lambda g: g.start) for name in names or [""]]
         return sorted(itertools.chain(*series), key=lambda gesture: gesture.start)
 
     def trajectory(self, channel: str) -> Trajectory:
@@ -122,8 +120,8 @@ class GestureFinder:
                 gesture = replace(gesture, label=segment.label, ipa=ipa[segment] or "")
             yield self._corrected(_measured(gesture, trajectory, landmarks, span), trajectory)
 
-    def _of_segments(self, name: str | None) -> Iterator[Gesture]:
-        """A row for each consonant, and for each label that was given an articulator."""
+    def _of_segments(self, name: str) -> Iterator[Gesture]:
+        """A row for each consonant, on `name` if there is one, and each label that has an articulator."""
         if not (labels := self.take.labels()):
             raise TonguetraceError(
                 f"{self.take.name}: has no labels; give --textgrid, or make them with align"

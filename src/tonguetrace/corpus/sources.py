@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from tonguetrace.corpus.description import Corpus, open_corpus
+from tonguetrace.corpus.description import DESCRIPTION_NAME, Corpus, open_corpus
 from tonguetrace.corpus.settings import (
     LabelSettings,
     MotionSettings,
@@ -22,12 +22,14 @@ from tonguetrace.io.companions import Kind, companions
 from tonguetrace.io.descriptions import origin_in, saved_description
 from tonguetrace.io.folders import FoundFile, find_files, holds_saved_tracks
 from tonguetrace.io.guard import require_file
-from tonguetrace.io.motion import MOTION_SUFFIXES
+from tonguetrace.io.labels import holds_labels
+from tonguetrace.io.media import open_media
 from tonguetrace.io.paths import PathLike, stored_path
 from tonguetrace.io.readers.raw import Layout
+from tonguetrace.io.readers.registry import MOTION_SUFFIXES
 from tonguetrace.io.records import has_record
-from tonguetrace.io.sound import open_media
 from tonguetrace.io.suffixes import AUDIO_SUFFIXES, MEDIA_SUFFIXES
+from tonguetrace.io.take_saving import holds_a_take
 from tonguetrace.model.file import Model
 from tonguetrace.tracks import Origin, Progress, Tracks
 
@@ -120,17 +122,16 @@ def _is_recording(path: Path) -> bool:
 
 def _with_companions(take: Take, path: PathLike | None, labels_folder: PathLike | None) -> Take:
     origin = take.given.origin if take.given is not None else _saved_origin(take.files.get("motion"))
-    # An MVIEW file holds its own sound and labels.
-    holders = [Path(file) for file in (path, origin.source) if file and Path(file).suffix.lower() == ".mat"]
-    holders = list(filter(Path.is_file, holders))
+    # An MVIEW file holds its own sound and labels, and an ultrasound export its labels.
+    sources = [Path(file) for file in (path, origin.source) if file and Path(file).is_file()]
+    holders = {"sound": list(filter(holds_a_take, sources)), "labels": list(filter(holds_labels, sources))}
     files, found = dict(take.files), dict[Role, list[Path]]()
     if labels_folder and (labels := companions(path, "labels", folder=labels_folder)):
         files["labels"] = labels[0]
     for role in get_args(Kind):
         # A recording's picture is its own or a named one, and never a neighbour's.
         if role not in files and (role != "video" or take.has_motion):
-            beside = companions(path, role, origin=origin)
-            found[role] = beside + holders if role in ("sound", "labels") else beside
+            found[role] = list(dict.fromkeys(companions(path, role, origin=origin) + holders.get(role, [])))
     found = {role: paths for role, paths in found.items() if paths}
     settings = take.settings
     if settings.sound.channel is None and found.get("sound", [None])[0] == Path(origin.source or ""):
@@ -187,7 +188,7 @@ def open_takes(
 
 def _is_corpus(path: Path, recipe: str | None) -> bool:
     return path.suffix.lower() == ".toml" or (
-        path.is_dir() and bool(recipe or (path / "corpus.toml").exists())
+        path.is_dir() and bool(recipe or (path / DESCRIPTION_NAME).exists())
     )
 
 
@@ -216,7 +217,7 @@ def _of_corpus(
         labels=LabelSettings(tier or settings.labels.tier),
         sound=SoundSettings(channel or settings.sound.channel),
     )
-    name = stored_path(main, corpus.folder / "corpus.toml")
+    name = stored_path(main, corpus.folder / DESCRIPTION_NAME)
     return replace(take, name=name, files=files, settings=settings, inversion=Inversion(model))
 
 

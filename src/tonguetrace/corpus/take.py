@@ -19,27 +19,24 @@ from tonguetrace.inversion.invert import invert
 from tonguetrace.inversion.speaking_face import track_speaker
 from tonguetrace.io.labels import Interval, Tiers, choose_tier, read_labels
 from tonguetrace.io.loading import load_tracks
-from tonguetrace.io.motion import read_motion, read_palate
+from tonguetrace.io.media import has_picture, open_media
+from tonguetrace.io.palate import holds_palate, read_palate
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.sound import (
-    SAMPLE_RATE,
-    NoSoundError,
-    Sound,
-    SoundSource,
-    has_picture,
-    open_media,
-    open_sound,
-)
+from tonguetrace.io.sound import SAMPLE_RATE, NoSoundError, Sound, SoundSource, open_sound
+from tonguetrace.io.take_saving import holds_a_take
 from tonguetrace.io.text import read_text
 from tonguetrace.model.file import Model
 from tonguetrace.motion import cleaning
 from tonguetrace.motion.derived import derive_channels
+from tonguetrace.motion.frames import without_orientations
+from tonguetrace.motion.plausibility import implausible_range, misplaced_sensors
 from tonguetrace.motion.sensors import renamed, with_standard_names
 from tonguetrace.tracks import Progress, Tracks
 from tonguetrace.tract.adapt import tract_of
 from tonguetrace.tract.anatomy import PARAMETERS
 from tonguetrace.tract.tongue import Tract
 
+System = Literal["motion", "face"]  # the sensors, or a second system's markers
 Result = TypeVar("Result")
 _IN_THE_MOUTH = ("tongue_", "velum_", "upper_incisor_")
 
@@ -152,11 +149,7 @@ class Take:
         return not self.has_motion or self.tracks.origin.is_estimate
 
     def motion(
-        self,
-        role: Literal["motion", "face"] = "motion",
-        *,
-        path: Path | None = None,
-        orientations: bool = False,
+        self, role: System = "motion", *, path: Path | None = None, orientations: bool = False
     ) -> Tracks:
         """The sensors (or with "face", the markers) under our names, with the stated lag applied.
 
@@ -165,22 +158,17 @@ class Take:
         return with_standard_names(self.as_recorded(role, path=path, orientations=orientations))
 
     def as_recorded(
-        self,
-        role: Literal["motion", "face"] = "motion",
-        *,
-        path: Path | None = None,
-        orientations: bool = False,
+        self, role: System = "motion", *, path: Path | None = None, orientations: bool = False
     ) -> Tracks:
         """As `motion`, under the names that the file or the description gives."""
         system = self.settings.motion if role == "motion" else self.settings.face
         if role == "motion" and path is None and self.given is not None:
             tracks = self.given
-        elif orientations:
-            tracks = read_motion(path or self.file(role), system.layout, orientations=True)
         else:
-            tracks = load_tracks(path or self.file(role), system.layout)
+            tracks = load_tracks(path or self.file(role), system.layout, orientations=orientations)
         if not len(tracks):
             raise TonguetraceError(f"{self.name}: the tracks have no frames")
+        tracks = tracks if orientations else without_orientations(tracks)
         return renamed(tracks, system.rename).shifted(system.lag)
 
     @cached_property
@@ -210,8 +198,13 @@ class Take:
 
     @cached_property
     def tracks(self) -> Tracks:
-        """The motion where there is any, and else the estimate."""
-        return self.motion() if self.has_motion else self.estimate
+        """The motion, with a notice if it cannot be a mouth's; or else the estimate."""
+        if not self.has_motion:
+            return self.estimate
+        motion = self.motion()
+        if doubt := implausible_range(motion) or misplaced_sensors(motion, self.settings.motion.axes):
+            notices.warning(f"{self.name}: {doubt}")
+        return motion
 
     @cached_property
     def derived_tracks(self) -> Tracks:
@@ -220,15 +213,18 @@ class Take:
 
     def without_motion(self) -> "Take":
         """The same take, whose `tracks` are the estimate."""
-        files = {role: path for role, path in self.files.items() if role not in ("motion", "palate")}
+        measured: set[Role] = {"motion", "palate"}
+        files = {role: path for role, path in self.files.items() if role not in measured}
         return replace(self, files=files, given=None)
 
     # The tract
 
-    def palate(self) -> np.ndarray | None:
-        """The palate trace, points × (x, z), in the motion's frame."""
-        layout = self.settings.motion.layout
-        return read_palate(self.files["palate"], layout) if "palate" in self.files else None
+    def palate(self, *, lateral: bool = False) -> np.ndarray | None:
+        """The palate trace in the motion's frame: points × (x, z), or with `lateral` × (x, y, z)."""
+        path = self.files.get("palate")
+        if path is None and "motion" in self.files and holds_palate(self.files["motion"]):
+            path = self.files["motion"]
+        return read_palate(path, self.settings.motion.layout, lateral=lateral) if path else None
 
     @cached_property
     def tract(self) -> Tract:
@@ -248,7 +244,7 @@ class Take:
     @cached_property
     def tiers(self) -> Tiers:
         """Every tier of labels, and none if the take has no labels."""
-        return self._read("labels", read_labels) or {}
+        return self._read("labels", partial(read_labels, recording=self.settings.motion.recording)) or {}
 
     def labels(self, tier: str | None = None) -> list[Interval]:
         """The intervals of one tier: the named one, the description's, or else the phones."""
@@ -314,9 +310,9 @@ def _cleaned(tracks: Tracks) -> Tracks:
     return cleaning.low_pass(cleaning.fill_gaps(tracks), cleaning.SPEECH_CUTOFF)
 
 
-def _media_duration(path: Path) -> float | None:
-    if path.suffix.lower() == ".mat":
-        return open_sound(path, channel=1).duration
+def _media_duration(path: Path) -> float:
+    if holds_a_take(path):
+        return open_sound(path, channel=1).duration or 0.0
     with open_media(path) as container:
         return (container.duration or 0) / av.time_base
 

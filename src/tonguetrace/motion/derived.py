@@ -5,7 +5,7 @@ import numpy as np
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.motion import cleaning
 from tonguetrace.motion.contours import contour_points
-from tonguetrace.motion.sensors import with_standard_names
+from tonguetrace.motion.sensors import standard_names
 from tonguetrace.tracks import Tracks, coordinates
 
 JAW_RADIUS = 110.0  # mm from an adult jaw's centre of rotation to the incisors: half a degree a mm
@@ -63,7 +63,8 @@ def derive_channels(
 
 def own_names(tracks: Tracks) -> dict[str, str]:
     """From our name for each sensor to the one that it has in these tracks."""
-    return dict(zip(with_standard_names(tracks).points, tracks.points, strict=True))
+    ours = standard_names(tracks)
+    return {ours.get(point, point): point for point in tracks.points}
 
 
 def derivative(values: np.ndarray, clock: Tracks) -> np.ndarray:
@@ -135,7 +136,8 @@ def _less_jaw(tracks: Tracks, points: list[str], jaw_name: str) -> dict[str, np.
     main_axis = np.linalg.eigh(np.cov(seen.T)).eigenvectors[:, -1]
     height = jaw @ (main_axis if main_axis[1] >= 0 else -main_axis)
     opening = (np.nanpercentile(height, _CLOSED_JAW_PERCENTILE) - height) / JAW_RADIUS
-    cos, sin, channels = np.cos(opening), np.sin(opening), {}
+    cos, sin = np.cos(opening), np.sin(opening)
+    channels: dict[str, np.ndarray] = {}
     for point in points:
         x, z = (tracks.array(coordinates([point])) - jaw).T
         channels |= {f"{point}_x_less_jaw": cos * x - sin * z, f"{point}_z_less_jaw": sin * x + cos * z}

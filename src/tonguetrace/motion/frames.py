@@ -1,10 +1,11 @@
 """Frames of reference: Procrustes alignment, head correction and the bite plane."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError
+from tonguetrace.io.readers.raw import ANGLES
 from tonguetrace.tracks import QUATERNION, Tracks, coordinates
 
 # Points map as `points @ rotation + shift`. Both parts may have a leading axis of frames.
@@ -25,13 +26,35 @@ def rigid_transform(source: np.ndarray, target: np.ndarray) -> Rigid:
     return rotation, (target_mean - source_mean @ rotation)[..., 0, :]
 
 
+def without_orientations(tracks: Tracks, kinds: Collection[str] = (*QUATERNION, *ANGLES)) -> Tracks:
+    orientations = set(coordinates(tracks.points, kinds))
+    return tracks.select(name for name in tracks if name not in orientations)
+
+
+def continuous_quaternions(tracks: Tracks, points: Sequence[str]) -> dict[str, np.ndarray]:
+    """The orientations of those `points` that have one, free of flips: q and -q are one rotation."""
+    channels: dict[str, np.ndarray] = {}
+    for point in points:
+        if all(name in tracks for name in coordinates([point], QUATERNION)):
+            values = tracks.array(coordinates([point], QUATERNION))
+            known = np.flatnonzero(np.isfinite(values).all(axis=1))
+            flips = (values[known[1:]] * values[known[:-1]]).sum(axis=1) < 0
+            values[known[1:][flips.cumsum() % 2 == 1]] *= -1
+            channels |= dict(zip(coordinates([point], QUATERNION), values.T, strict=True))
+    return channels
+
+
 def transformed(tracks: Tracks, transform: Rigid) -> Tracks:
-    """Move every sensor. Orientations are dropped, since they would no longer hold."""
+    """Move every sensor, and turn its quaternion. Angles in a system's own terms would not hold, and go."""
     rotation, shift = transform
     moved = positions(tracks, tracks.points) @ rotation + shift[..., None, :]
-    names = coordinates(tracks.points, "xyz")
-    kept = tracks.select(name for name in tracks if name.rpartition("_")[2] not in QUATERNION)
-    return kept.with_channels(dict(zip(names, moved.reshape(len(tracks), -1).T, strict=True)))
+    channels = dict(zip(coordinates(tracks.points, "xyz"), moved.reshape(len(tracks), -1).T, strict=True))
+    for point in tracks.points:
+        if f"{point}_q0" in tracks:
+            names = coordinates([point], QUATERNION)
+            turned = _as_quaternions(rotation.swapaxes(-1, -2) @ _as_matrices(tracks.array(names)))
+            channels |= dict(zip(names, turned.T, strict=True))
+    return without_orientations(tracks, set(ANGLES) - {"rms"}).with_channels(channels)
 
 
 def align_systems(source: Tracks, target: Tracks) -> Rigid:
@@ -49,14 +72,10 @@ def correct_head(tracks: Tracks, references: Sequence[str], pose: np.ndarray | N
     One sensor with an orientation becomes the origin and the axes. Frames that lack too many
     references are NaN.
     """
+    require_references(tracks, references)
     seen = positions(tracks, references)
     if len(references) == 1:
-        from scipy.spatial.transform import Rotation
-
-        quaternions = tracks.array(coordinates(references, QUATERNION))
-        known = np.isfinite(quaternions).all(axis=1) & quaternions.any(axis=1)
-        rotation = np.full((len(tracks), 3, 3), np.nan)
-        rotation[known] = Rotation.from_quat(quaternions[known][:, [1, 2, 3, 0]]).as_matrix()
+        rotation = _as_matrices(tracks.array(coordinates(references, QUATERNION)))
         return transformed(tracks, (rotation, -(seen @ rotation)[:, 0]))
     pose = usual_pose(tracks, references) if pose is None else pose
     _require_a_plane(pose, references)
@@ -68,12 +87,24 @@ def correct_head(tracks: Tracks, references: Sequence[str], pose: np.ndarray | N
     return transformed(tracks, (rotation, shift))
 
 
+def require_references(tracks: Tracks, references: Sequence[str]) -> None:
+    source = tracks.origin.source or "tracks"
+    if lacking := [name for name in references if name not in tracks.points]:
+        raise TonguetraceError(
+            f"{source}: has no sensor {', '.join(lacking)}; there are {', '.join(tracks.points)}"
+        )
+    if len(references) == 1 and f"{references[0]}_q0" not in tracks:
+        raise TonguetraceError(
+            f"{source}: {references[0]} has no orientation, so give three references or more"
+        )
+
+
 def usual_pose(tracks: Tracks, references: Sequence[str]) -> np.ndarray:
     """The references' mean shape, free of the head's turning, placed where it usually is."""
     seen = positions(tracks, references)
     seen = seen[np.isfinite(seen).all(axis=(1, 2))]
     if not len(seen):
-        source = tracks.provenance.get("source", "tracks")
+        source = tracks.origin.source or "tracks"
         raise TonguetraceError(f"{source}: no frame has all of {', '.join(references)}")
     rotation, shift = rigid_transform(seen, np.median(seen, axis=0))
     return np.median(seen @ rotation + shift[:, None], axis=0)
@@ -106,3 +137,24 @@ def _require_a_plane(points: np.ndarray, names: Sequence[str]) -> None:
         raise TonguetraceError(
             f"need three working sensors that are not on one line, and have: {', '.join(names)}"
         )
+
+
+def _as_matrices(quaternions: np.ndarray) -> np.ndarray:
+    """From frames × 4, scalar first. A frame with no orientation is NaN."""
+    from scipy.spatial.transform import Rotation
+
+    known = np.isfinite(quaternions).all(axis=1) & quaternions.any(axis=1)
+    matrices = np.full((len(quaternions), 3, 3), np.nan)
+    if known.any():
+        matrices[known] = Rotation.from_quat(np.roll(quaternions[known], -1, axis=1)).as_matrix()
+    return matrices
+
+
+def _as_quaternions(matrices: np.ndarray) -> np.ndarray:
+    from scipy.spatial.transform import Rotation
+
+    known = np.isfinite(matrices).all(axis=(1, 2))
+    quaternions = np.full((len(matrices), 4), np.nan)
+    if known.any():
+        quaternions[known] = np.roll(Rotation.from_matrix(matrices[known]).as_quat(canonical=True), 1, axis=1)
+    return quaternions

@@ -137,7 +137,8 @@ class Trajectory:
                 centred = self._centred(tightest)
                 is_inside = start <= self.time[centred.peak] <= end
                 return self._narrowed(centred if is_inside else tightest, start, end, min_size)
-        frames, following = np.arange(*np.searchsorted(self.time, (start, end))), peak_times.searchsorted(end)
+        frames = np.arange(*np.searchsorted(self.time, (start, end)))
+        following = int(peak_times.searchsorted(end))
         for span in spans[max(following - 1, 0) : following + 1]:
             if len(held := self._held(span, frames)):
                 slowest = int(held[self.speed[held].argmin()])
