@@ -6,9 +6,14 @@ from .batch import invert_files as invert_files
 from .batch import measure_acoustics_files as measure_acoustics_files
 from .batch import measure_face_files as measure_face_files
 from .coaching.assessment import assess as assess
+from .corpus.checks import check as check
 from .corpus.description import Corpus as Corpus
 from .corpus.description import open_corpus as open_corpus
+from .corpus.findings import Finding as Finding
+from .corpus.findings import Findings as Findings
 from .corpus.phone_table import PhoneTable as PhoneTable
+from .corpus.preparation import Prepared as Prepared
+from .corpus.preparation import prepare as prepare
 from .corpus.sources import open_take as open_take
 from .corpus.take import Take as Take
 from .errors import TonguetraceError as TonguetraceError
