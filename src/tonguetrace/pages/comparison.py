@@ -60,7 +60,7 @@ def _warp_by_labels(first: ShownTake, second: ShownTake) -> Warp:
 def distinct_names(first: Take, second: Take) -> tuple[str, str]:
     """The takes' names. Where those are the same, with as many folders as tell them apart."""
     ours, theirs = (_main_file(take).absolute().parts for take in (first, second))
-    if first.name != second.name or ours == theirs:
+    if first.name != second.name or ours == theirs or {*second.inputs} <= {*first.inputs}:
         return first.name, second.name
     depth = next(n for n in itertools.count(1) if ours[-n:] != theirs[-n:])
     return Path(*ours[-depth:]).as_posix(), Path(*theirs[-depth:]).as_posix()

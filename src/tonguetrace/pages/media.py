@@ -10,6 +10,7 @@ import numpy as np
 from tonguetrace.io.sound import Sound, encode_sound
 from tonguetrace.io.video import read_pictures, write_mp4
 
+LEAD_IN = 8000  # samples, over four times any decoder's padding
 _LONGEST_LOSSLESS = 120  # seconds, which take about 2 MB
 _PEAK = 0.9  # of full scale, so that a quiet recording can be heard and seen
 _QUIETEST_PEAK = 1e-4  # digital silence is not made loud
@@ -19,9 +20,14 @@ _VIDEO_QUALITY = 26
 
 
 def encoded_sound(sound: Sound) -> bytes:
-    """FLAC, or for a long take MP3, whose header tells a browser which samples are only padding."""
+    """FLAC, or for a long take MP3, after a lead-in of silence with a click in its middle.
+
+    Each browser pads the start of an MP3 by another amount, so the page finds its place by the click.
+    """
     centred = sound.samples - sound.samples.mean()
     gain = np.float32(_PEAK / np.abs(centred).max(initial=_QUIETEST_PEAK))
+    lead_in = np.zeros(LEAD_IN, np.float32)
+    lead_in[LEAD_IN // 2] = _PEAK
     is_lossless = sound.duration <= _LONGEST_LOSSLESS
     file = io.BytesIO()
     with av.open(file, "w", format="flac" if is_lossless else "mp3") as container:
@@ -32,7 +38,7 @@ def encoded_sound(sound: Sound) -> bytes:
             stream = container.add_stream(
                 "libmp3lame", sound.sample_rate, fastest, layout="mono", bit_rate=_MP3_BIT_RATE
             )
-        encode_sound(container, stream, replace(sound, samples=gain * centred))
+        encode_sound(container, stream, replace(sound, samples=np.concatenate([lead_in, gain * centred])))
     return file.getvalue()
 
 

@@ -13,7 +13,7 @@ from tonguetrace.corpus.take import Take
 from tonguetrace.io.labels import Tiers
 from tonguetrace.io.sound import Sound
 from tonguetrace.pages.drawing import Drawing
-from tonguetrace.pages.media import encoded_picture, encoded_sound
+from tonguetrace.pages.media import LEAD_IN, encoded_picture, encoded_sound
 from tonguetrace.pages.packing import base64_text, packed, packed_tracks
 from tonguetrace.tracks import Tracks
 
@@ -82,7 +82,11 @@ class ShownTake:
 
 def _sound_data(sound: Sound) -> dict[str, Any]:
     formants = measure_acoustics(sound.samples, sample_rate=sound.sample_rate).select(_FORMANTS)
-    return {"bytes": base64_text(encoded_sound(sound)), "formants": packed_tracks(formants)}
+    return {
+        "bytes": base64_text(encoded_sound(sound)),
+        "leadIn": LEAD_IN,
+        "formants": packed_tracks(formants),
+    }
 
 
 def _tier_data(tiers: Tiers) -> list[dict[str, Any]]:

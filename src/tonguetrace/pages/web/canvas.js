@@ -1,6 +1,21 @@
+let pictureRatio = null;
+
+/** Pixels to each CSS pixel while a picture is being drawn for saving, and null otherwise. */
+export const savingAt = () => pictureRatio;
+export const pixelRatio = () => pictureRatio ?? window.devicePixelRatio;
+
+export function drawForSaving(ratio, draw) {
+  pictureRatio = ratio;
+  try {
+    draw();
+  } finally {
+    pictureRatio = null;
+  }
+}
+
 /** A canvas's cleared context and its size, in CSS pixels and sharp on any screen. */
 export function surfaceOf(canvas) {
-  const ratio = window.devicePixelRatio;
+  const ratio = pixelRatio();
   const { clientWidth: width, clientHeight: height } = canvas;
   const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
   if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];

@@ -1,5 +1,6 @@
 // The tongue in 3D, under its palate and teeth. Dragging or the arrow keys turn it.
 
+import { savingAt } from "../canvas.js";
 import { clamp } from "../numbers.js";
 import { theme } from "../theme.js";
 import { Raster, shadesOf } from "./raster.js";
@@ -35,7 +36,7 @@ export class SolidView {
     const area = this.#canvas.clientWidth * this.#canvas.clientHeight;
     if (!area) return;
     this.#pose = pose;
-    this.#render(Math.min(window.devicePixelRatio, Math.sqrt(MOVING_PIXELS / area)));
+    this.#render(savingAt() ?? Math.min(window.devicePixelRatio, Math.sqrt(MOVING_PIXELS / area)));
     clearTimeout(this.#refinement);
     this.#refinement = setTimeout(() => this.#render(Math.max(2, window.devicePixelRatio)), STILL_AFTER);
   }

@@ -4,7 +4,7 @@ import { data } from "../data.js";
 import { byId, element } from "../dom.js";
 import { viewerCommands } from "./commands.js";
 import { bindCommands } from "./keyboard.js";
-import { addLandmarkEditor } from "./landmarks/editor.js";
+import { addLandmarkEditor, loadLandmarks } from "./landmarks/editor.js";
 import { Take } from "./take.js";
 import { Viewer } from "./viewer.js";
 
@@ -31,9 +31,10 @@ function introduce(takes) {
 }
 
 const takes = await Promise.all(data.takes.map((take, index) => Take.load(take, LOOKS[index])));
+const landmarks = data.landmarks && (await loadLandmarks(data.landmarks));
 introduce(takes);
 const viewer = new Viewer(takes);
-const editing = data.landmarks ? await addLandmarkEditor(viewer, data.landmarks) : [];
+const editing = landmarks ? addLandmarkEditor(viewer, landmarks) : [];
 bindCommands([...editing, ...viewerCommands(viewer)]);
 if (data.opensWithLandmarks) viewer.settings.toggle("landmarks");
 for (const { sound } of takes) {

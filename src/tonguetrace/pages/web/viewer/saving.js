@@ -1,6 +1,6 @@
 // Saves the selection, or else the span in view, as a picture or a table.
 
-import { font } from "../canvas.js";
+import { drawForSaving, font } from "../canvas.js";
 import { data } from "../data.js";
 import { byId, download } from "../dom.js";
 import { cssColour } from "../theme.js";
@@ -51,7 +51,7 @@ export function savePicture(takes, navigation, render) {
   const { span, selection } = navigation;
   const stretch = selection ?? span;
   navigation.show(stretch.start, stretch.end - stretch.start);
-  render();
+  drawForSaving(PICTURE_SCALE, render);
   const parts = [byId("stage"), byId("key"), byId("timeline")].filter((part) => part.offsetHeight);
   const width = Math.max(...parts.map((part) => part.offsetWidth));
   const height = parts.reduce((sum, part) => sum + part.offsetHeight, TITLE_HEIGHT);
@@ -86,6 +86,8 @@ function copyElement(context, whole) {
     const [across, down] = [scale * video.videoWidth, scale * video.videoHeight];
     context.drawImage(video, x + (width - across) / 2, y + (height - down) / 2, across, down);
   }
+  context.fillStyle = cssColour("rule");
+  for (const row of visible(".row")) context.fillRect(...boxOf(row).with(3, 1));
   for (const mark of visible(".swatch, #cursor")) {
     context.fillStyle = getComputedStyle(mark).backgroundColor;
     context.fillRect(...boxOf(mark));

@@ -24,6 +24,10 @@ export class Settings extends EventTarget {
     for (const id of [...LAYERS, "channels", "formants", "top-frequency", "alignment"]) {
       byId(id).addEventListener("change", changed);
     }
+    // A box knows only Space, but people try Enter too.
+    byId("flowing").onkeydown = ({ key, target }) => {
+      if (key === "Enter" && target.type === "checkbox") target.click();
+    };
     byId("dark").checked = theme() === "dark";
     byId("dark").onchange = () => setTheme(byId("dark").checked ? "dark" : "light");
     onThemeChange(() => {

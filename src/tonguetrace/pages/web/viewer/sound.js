@@ -9,13 +9,13 @@ export const SAMPLE_RATE = data.sampleRate;
 export class Sound {
   samples = new Int16Array(0);
 
-  constructor(base64) {
-    this.decoded = this.#decode(base64);
+  constructor({ bytes, leadIn }) {
+    this.decoded = this.#decode(bytes, leadIn);
   }
 
-  async #decode(base64) {
+  async #decode(base64, leadIn) {
     const buffer = await new OfflineAudioContext(1, 1, SAMPLE_RATE).decodeAudioData(bytesOf(base64).buffer);
-    const floats = buffer.getChannelData(0);
+    const floats = afterLeadIn(buffer.getChannelData(0), leadIn);
     this.samples = new Int16Array(floats.length);
     for (let i = 0; i < floats.length; i++) this.samples[i] = FULL_SCALE * clamp(floats[i], -1, 1);
   }
@@ -32,6 +32,12 @@ export class Sound {
     }
     return [low / FULL_SCALE, high / FULL_SCALE];
   }
+}
+
+/** The lead-in's middle is a click, wherever the decoder's padding has put it: see `pages/media.py`. */
+function afterLeadIn(samples, leadIn) {
+  const searched = samples.subarray(0, 0.75 * leadIn);
+  return samples.subarray(searched.indexOf(Math.max(...searched)) + leadIn / 2);
 }
 
 /**

@@ -20,7 +20,7 @@ export class Take {
       unknownPose: (await Table.unpack(data.unknownPose)).row(0),
       sensors: data.sensors && (await Table.unpack(data.sensors)),
       formants: data.sound && (await Frames.load(data.sound.formants)),
-      sound: data.sound && new Sound(data.sound.bytes),
+      sound: data.sound && new Sound(data.sound),
     });
   }
 

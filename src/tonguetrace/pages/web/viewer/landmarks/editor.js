@@ -10,13 +10,22 @@ import { describeMark, LandmarkRow } from "./landmark-row.js";
 
 const FILE_NAME = `${data.stem}.gestures.csv`;
 
+/** Unpack what `pages/landmarks.py` gave. */
+export async function loadLandmarks({ signals, ...rest }) {
+  const loading = signals.map(async ({ channel, tracks }) => ({
+    channel,
+    tracks: await Frames.load(tracks),
+  }));
+  return { ...rest, signals: await Promise.all(loading) };
+}
+
 /** Gives the viewer its rows of landmarks, and returns the commands that work on them. */
-export async function addLandmarkEditor(viewer, landmarks) {
+export function addLandmarkEditor(viewer, landmarks) {
   const [take] = viewer.takes;
   const gestures = new Gestures(landmarks, take.tracks.time.at(-1));
-  for (const { channel, tracks: packed } of landmarks.signals) {
-    const line = { take, tracks: await Frames.load(packed) };
-    for (const [order, name] of [...line.tracks.channels.keys()].entries()) {
+  for (const { channel, tracks } of landmarks.signals) {
+    const line = { take, tracks };
+    for (const [order, name] of [...tracks.channels.keys()].entries()) {
       viewer.landmarkRows.push(new LandmarkRow(name, line, { gestures, channel, isLabelled: order === 0 }));
     }
   }

@@ -4,6 +4,7 @@ import { SAMPLE_RATE } from "../sound.js";
 import { clipToPlot, drawScale, Row } from "./row.js";
 import { BIN_HERTZ, spectrumAt } from "./spectrum.js";
 
+const QUIETEST_PEAK = 0.1; // the waveform in view fills its row, but a pause stays quiet
 const DYNAMIC_RANGE = 55; // dB from full ink to none
 const LEVEL_PROBES = 500; // spectra from all over a take, whose loudest bin gets full ink
 const MOST_FORMANT_FRAMES = 3; // to a pixel; more dots would hide the spectrogram
@@ -29,10 +30,14 @@ export class WaveformRow extends Row {
   paint(plot) {
     const { context, left, width, height } = plot;
     const take = this.#take;
+    const timeAt = (column) => take.ownTime(plot.timeAt(left + column));
+    const columns = Array.from({ length: width - left }, (_, i) =>
+      take.sound.extremes(timeAt(i), timeAt(i + 1)),
+    );
+    const scale = height / 2 / Math.max(QUIETEST_PEAK, ...columns.flatMap(([low, high]) => [-low, high]));
     context.fillStyle = plot.colours.soft;
-    for (let x = left; x < width; x++) {
-      const [low, high] = take.sound.extremes(take.ownTime(plot.timeAt(x)), take.ownTime(plot.timeAt(x + 1)));
-      context.fillRect(x, ((1 - high) * height) / 2, 1, Math.max(0.6, ((high - low) * height) / 2));
+    for (const [column, [low, high]] of columns.entries()) {
+      context.fillRect(left + column, height / 2 - scale * high, 1, Math.max(0.6, scale * (high - low)));
     }
   }
 }

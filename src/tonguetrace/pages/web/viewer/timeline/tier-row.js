@@ -81,6 +81,7 @@ function writeLabels(plot, marks) {
   context.textAlign = "left";
   for (const { interval, left, right, isPoint } of marks) {
     const [from, to] = [Math.max(left, plot.left), Math.min(right, plot.width)];
+    if (!isPoint && to - from < 1 && right - left >= 1) continue; // it only touches the edge
     for (const line of [MAIN, UNDER]) {
       context.font = font(line.size);
       const natural = context.measureText(interval.label).width;

@@ -1,4 +1,4 @@
-import { surfaceOf } from "../../canvas.js";
+import { pixelRatio, surfaceOf } from "../../canvas.js";
 import { byId, setText } from "../../dom.js";
 import { clamp, written } from "../../numbers.js";
 import { cssColour } from "../../theme.js";
@@ -57,7 +57,7 @@ export class Timeline {
   draw() {
     const { plot } = this;
     if (plot.width <= SCALE_WIDTH) return;
-    const view = [plot.start, plot.end, plot.width, window.devicePixelRatio].join();
+    const view = [plot.start, plot.end, plot.width, pixelRatio()].join();
     if (view !== this.#painted) this.#paintRows(plot);
     this.#painted = view;
     this.#placeCursor(plot);
