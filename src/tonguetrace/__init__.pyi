@@ -11,6 +11,9 @@ from .corpus.description import Corpus as Corpus
 from .corpus.description import open_corpus as open_corpus
 from .corpus.findings import Finding as Finding
 from .corpus.findings import Findings as Findings
+from .corpus.gesture_table import Gesture as Gesture
+from .corpus.gesture_table import Gestures as Gestures
+from .corpus.gestures import find_gestures as find_gestures
 from .corpus.phone_table import PhoneTable as PhoneTable
 from .corpus.preparation import Prepared as Prepared
 from .corpus.preparation import prepare as prepare
@@ -37,6 +40,7 @@ from .model.file import load_model as load_model
 from .motion.aaa_recordings import split_recordings as split_recordings
 from .motion.conversion import Conversion as Conversion
 from .motion.conversion import convert as convert
+from .motion.derived import derive_channels as derive_channels
 from .pages.viewer import view as view
 from .sample import sample_clip as sample_clip
 from .tracks import Origin as Origin
