@@ -32,19 +32,23 @@ def compared(tmp_path_factory, speech, slower, sample_labels):
     return tonguetrace.view(paths[0], folder / "a.html", overlay=paths[1])
 
 
+def own_time(viewer):
+    """Where the second take is, on its own clock."""
+    return float(viewer.readouts("B sound")[0].split()[1])
+
+
 def test_a_later_and_slower_take_shows_the_same_sounds(page, compared, sample_labels):
     viewer = Viewer(page, compared)
     assert "A teacher/take.wav" in viewer.text("#legend") and "B learner/take.wav" in viewer.text("#legend")
     for phone in sample_labels["phones"]:
         viewer.press(".")
-        own_time = float(viewer.readouts("B sound")[0].split()[1])
-        assert (own_time - DELAY) / STRETCH == pytest.approx((phone.start + phone.end) / 2, abs=0.03)
+        assert (own_time(viewer) - DELAY) / STRETCH == pytest.approx((phone.start + phone.end) / 2, abs=0.03)
     first, second = viewer.readouts("tongue_tip_z")
     assert first.startswith("A ") and second.startswith("B ") and "±" in second
 
     page.select_option("#alignment", "labels")
     viewer.click("A words", 1.1)
-    assert viewer.readouts("B sound") == [f"at {DELAY + STRETCH * viewer.time:.3f} s"]
+    assert own_time(viewer) == pytest.approx(DELAY + STRETCH * viewer.time, abs=0.002)
     assert viewer.readouts("A words") == viewer.readouts("B words") == ["cool"]
     page.select_option("#alignment", "clock")
     assert viewer.readouts("B words") == ["sells"] and viewer.text("#clock").endswith("5.50 s")

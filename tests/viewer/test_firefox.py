@@ -59,7 +59,7 @@ def test_it_seeks_and_plays_to_the_sample(request, firefox, speech, sample_label
     heard = samples_of(script(f"return {READ_SOUND}"))
     start, likeness = place_in(speech, heard)
     assert (start, start + len(heard)) == (round(16000 * word.start), round(16000 * word.end))
-    assert likeness > 0.98
+    assert likeness > 0.9  # MP3 does not keep the waveform of a fricative
 
     script("audio.onplaying = () => { window.startedAt ??= audio.currentTime }")
     press(marionette_driver.keys.Keys.ESCAPE + " ")

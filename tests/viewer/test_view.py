@@ -15,6 +15,7 @@ from tests.viewer.driving import Viewer, page_data
 from tonguetrace import sample_clip
 from tonguetrace.io.labels import Interval, write_textgrid
 from tonguetrace.pages.packing import packed
+from tonguetrace.tracks import Tracks, coordinates
 
 
 def test_it_replaces_only_its_own_unchanged_page(tmp_path, run, clean):
@@ -100,6 +101,24 @@ def test_motion_with_no_sound_plays_and_offers_derived_channels(tmp_path, run, p
     assert float(viewer.readouts("lip_aperture")[0].split()[0]) == pytest.approx(lips[fastest], abs=0.001)
     page.click("#play")
     expect(page.locator("#clock")).not_to_contain_text(f"{motion.time[fastest]:.2f} /")
+
+
+def test_an_ultrasound_contour_is_drawn_in_place_of_the_head(tmp_path, run, page):
+    time, across = np.arange(100) / 100, np.linspace(30, -30, 7)
+    heights = (10 + 20 * time[:, None]) * np.cos(across / 25)
+    heights[50:, 0] = np.nan
+    points = np.stack([np.broadcast_to(across, heights.shape), heights], axis=2).reshape(100, -1)
+    contour = Tracks.from_array(time, points, coordinates(f"contour_{n:02}" for n in range(1, 8)), "mm")
+    path = made.table(tmp_path / "contour.csv", contour)
+    run("view", path, "--overlay", path, "-o", tmp_path / "a.html")
+    viewer = Viewer(page, tmp_path / "a.html")
+    low = viewer.picture("side")
+    viewer.click("contour_04_z", 0.75)
+    assert viewer.readouts("contour_04_z") == ["A 25.000 mm", "B 25.000 mm"]
+    assert viewer.picture("side") != low and not page.is_visible("#solid")
+    assert "same 7 points" in run(
+        "view", path, "--overlay", sample_clip(), "-o", tmp_path / "a.html", fails=True
+    )
 
 
 def test_a_picture_is_shifted_by_the_lag_that_was_corrected(tmp_path, page, clean, talking):

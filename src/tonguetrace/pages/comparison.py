@@ -13,8 +13,6 @@ from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.labels import choose_tier
 from tonguetrace.pages.shown_take import ShownTake
 
-OFFSET_REMOVED = "Its offset was removed: each point is moved to its mean place in A."
-
 
 @dataclass(frozen=True)
 class Comparison:

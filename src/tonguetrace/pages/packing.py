@@ -11,6 +11,7 @@ from tonguetrace.tracks import Tracks
 _MISSING = np.iinfo(np.int32).min
 _LARGEST = 2e9  # of a whole number in 32 bits
 _TIME_DECIMALS = 6
+_LONGEST_STEP = 0.1  # seconds; frames further apart show no movement of speech, so no line joins them
 _DECIMALS = 3  # as an estimate's CSV has, so that a readout is the file's own number
 _DECIMALS_BY_UNIT = {"Hz": 0, "mm/s": 1, "mm/s²": 0}
 
@@ -61,4 +62,5 @@ def packed_tracks(tracks: Tracks) -> dict[str, Any]:
                 "spreads": packed(spreads[name], 10**decimals) if name in spreads else None,
             }
         )
-    return {"time": packed(tracks.time, 10**_TIME_DECIMALS), "step": 1 / tracks.rate, "channels": channels}
+    step = min(1 / tracks.rate, _LONGEST_STEP)
+    return {"time": packed(tracks.time, 10**_TIME_DECIMALS), "step": step, "channels": channels}

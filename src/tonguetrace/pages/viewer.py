@@ -16,15 +16,15 @@ from tonguetrace.io.readers.raw import Layout
 from tonguetrace.io.sound import SAMPLE_RATE
 from tonguetrace.io.writing import claim
 from tonguetrace.model.file import Model
+from tonguetrace.motion.contours import contour_points
 from tonguetrace.pages import html
-from tonguetrace.pages.comparison import OFFSET_REMOVED, compare, distinct_names
+from tonguetrace.pages.comparison import compare, distinct_names
 from tonguetrace.pages.drawing import Drawing, drawing_of
 from tonguetrace.pages.landmarks import landmark_data
 from tonguetrace.pages.shown_take import ShownTake
 from tonguetrace.tracks import BAND, Progress, Tracks
 
 MAX_MINUTES = 30
-_FIRST_SHOWN = ("tongue_tip_z", "tongue_body_x", "tongue_dorsum_z", "lip_aperture")
 
 
 def view(
@@ -117,7 +117,6 @@ def viewer_html(
         shown = [replace(shown[0], name=names[0]), replace(comparison.second, name=names[1])]
     with ThreadPoolExecutor(2) as pool:
         takes = [own.to_json(drawing, pool) for own in shown]
-    channels = [channel["name"] for channel in takes[0]["tracks"]["channels"]]
     data = {
         "title": take.name,
         "stem": Path(take.name).stem,
@@ -125,7 +124,7 @@ def viewer_html(
         "sampleRate": SAMPLE_RATE,
         "scene": drawing.scene().to_json(),
         "takes": takes,
-        "shown": [name for name in _FIRST_SHOWN if name in channels] or channels[:2],
+        "shown": drawing.first_shown(),
         "warps": {
             name: {"first": warp.first.round(6).tolist(), "second": warp.second.round(6).tolist()}
             for name, warp in warps.items()
@@ -170,13 +169,13 @@ def _shown(take: Take, tracks: Tracks, text: str | None) -> ShownTake:
 
 
 def _laid_over(second: Take, drawing: Drawing, text: str | None) -> ShownTake:
-    tracks, was_moved = drawing.carry_in(second)
+    tracks, remark = drawing.carry_in(second)
     shown = _shown(second, tracks, text if second.has_sound else None)
-    return replace(shown, remarks=(OFFSET_REMOVED,) if was_moved else ())
+    return replace(shown, remarks=(remark,))
 
 
 def _usual_landmarks(take: Take) -> dict[str, Any] | None:
-    """A laboratory's take has them at hand. That it has none is no reason to refuse its page."""
+    """A take with sensors has them at hand. That it has none is no reason to refuse its page."""
     with suppress(TonguetraceError):
-        return None if take.is_estimate else landmark_data(take)
+        return None if take.is_estimate or contour_points(take.tracks) else landmark_data(take)
     return None

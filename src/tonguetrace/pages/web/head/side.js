@@ -16,8 +16,8 @@ const MARGIN = 10; // pixels
  */
 export function drawSide(canvas, scene, pose, { second, sensors = [], names, hidden = [], unit } = {}) {
   if (!scene.side) return former.drawSide(canvas, scene, pose, { second, sensors });
-  // The box cuts through the back of the head, so that edge lies on the canvas's.
-  const view = new View(canvas, scene, scene.side.box, 0);
+  // A head's box cuts through its back, so that edge lies on the canvas's. A bare contour is centred.
+  const view = new View(canvas, scene, scene.side.box, scene.front.shapes.length ? 0 : 0.5);
   const shown = ({ layer }) => !hidden.includes(layer);
   view.paint(scene.side.shapes.filter(shown), pose);
   if (second) view.paint(scene.overlay.filter(shown), second);

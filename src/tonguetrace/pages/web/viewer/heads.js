@@ -19,6 +19,7 @@ export class Heads {
     const filmed = takes.find((take) => take.video);
     this.#video = filmed && new Video(filmed);
     byId("video-figure").hidden = !filmed;
+    byId("names").hidden = !scene.names.length;
     byId("solid-figure").hidden = !scene.solids.length;
     byId("front-figure").hidden = !scene.front.shapes.length;
     for (const [index, take] of takes.entries()) {

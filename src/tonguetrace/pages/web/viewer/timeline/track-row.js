@@ -1,4 +1,4 @@
-import { trace } from "../../canvas.js";
+import { dot, trace } from "../../canvas.js";
 import { data } from "../../data.js";
 import { written } from "../../numbers.js";
 import { clipToPlot, drawScale, Row } from "./row.js";
@@ -49,9 +49,10 @@ export class TrackRow extends Row {
         context.globalAlpha = 1;
         trace(
           context,
-          run.flatMap(({ x, low, high }) => [x, yOf(low), x + 0.01, yOf(high)]),
+          run.flatMap(({ x, low, high }) => [x, yOf(low), x, yOf(high)]),
         );
         context.stroke();
+        if (run.length === 1) dot(context, run[0].x, yOf(run[0].low), 2);
       }
     }
     return yOf;
