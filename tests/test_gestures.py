@@ -37,7 +37,7 @@ def test_landmarks_of_a_cosine(name):
     assert found[1].landmarks == pytest.approx(expected, abs=0.001)
 
 
-@pytest.mark.parametrize(("seed", "rate"), [(0, 100), (1, 100), (2, 200), (3, 250)])
+@pytest.mark.parametrize(("seed", "rate"), [(0, 100), (1, 100), (2, 200), (3, 250), (4, 250)])
 def test_each_segment_gets_the_known_landmarks_within_a_frame(tmp_path, seed, rate):
     truth = made.random_gestures(seed)
     found = find_gestures(made.write_take(tmp_path / "a.csv", truth, rate), per_segment=True)
@@ -99,8 +99,10 @@ def test_sensors_go_by_the_files_names_and_the_user_may_choose_them(tmp_path, ru
     for name in ("TT", "tongue_tip", "tt_z"):
         assert [gesture.landmarks.max_constriction for gesture in find_gestures(path, name)] == [0.42]
     run("gestures", path, "--per-segment", "--articulator", "ɫ=TD", "-o", tmp_path / "g.csv")
-    found = [(row["channel"], row["max_constriction"]) for row in rows_of(tmp_path / "g.csv")]
-    assert found == [("tongue_tip", "0.42"), ("tongue_dorsum", "0.62")]
+    found = [
+        (row["channel"], round(float(row["max_constriction"]), 2)) for row in rows_of(tmp_path / "g.csv")
+    ]
+    assert found == [("tongue_tip", 0.42), ("tongue_dorsum", 0.62)]
     assert "its sensors are" in run("gestures", path, "--of", "XX", "-o", tmp_path / "g.csv", fails=True)
 
 
@@ -148,6 +150,20 @@ def test_corrections_are_read_back_marked_and_measured_again(tmp_path, run, spre
     assert "fits ann/one.csv and bob/one.csv" in run("gestures", tmp_path / "lab", *options, fails=True)
     made.write_take(path, [replace(gesture, start=gesture.start + 0.1) for gesture in TKP])
     assert "has no row for tongue_tip" in run("gestures", path, *options, fails=True)
+
+
+def test_words_are_not_taken_for_phones_and_a_tier_names_its_speaker(tmp_path):
+    path, words = tmp_path / "a.csv", [Interval(0.3, 0.7, "tack")]
+    made.motion(TKP).save(path)
+    write_textgrid(tmp_path / "a.TextGrid", {"words": words}, 2)
+    with pytest.raises(TonguetraceError, match="no labels of phones"):
+        find_gestures(path, per_segment=True)
+    tiers = {"Ann - phones": [TKP[0].segment], "Bo - phones": [TKP[1].segment], "Bo - words": words}
+    write_textgrid(tmp_path / "a.TextGrid", tiers, 2)
+    with pytest.raises(TonguetraceError, match="choose one with --tier"):
+        find_gestures(path, per_segment=True)
+    (gesture,) = find_gestures(path, per_segment=True, tier="Bo - phones")
+    assert (gesture.speaker, gesture.word, gesture.label) == ("Bo", "tack", "k")
 
 
 def test_options_that_cannot_hold_are_refused():

@@ -2,12 +2,12 @@
 
 import bisect
 import itertools
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from tonguetrace.alignment.speakers import speaker_of, tiers_of_kind
 from tonguetrace.corpus.gesture_corrections import Corrected
 from tonguetrace.corpus.gesture_table import Gesture, Lags
 from tonguetrace.corpus.take import Take
@@ -61,9 +61,9 @@ class GestureFinder:
         live = [name for name in self._tracks if np.isfinite(self._tracks[name]).any()]
         self._available = {*live, *self._tracks.select(live).points}
         self._corrections = [c for c in search.corrections if c.is_for_file(take.name)]
-        self._words = next(
-            (tier for name, tier in take.tiers.items() if re.search("(?i)word|^ort", name)), []
-        )
+        tier = _phone_tier(take, must_be_one=search.per_segment)
+        self._labels = take.labels(tier) if tier else []
+        self._speaker, self._words = speaker_of(tier) or take.speaker, _words_of(take, speaker_of(tier))
         self._searched: dict[Articulator, tuple[Trajectory, list[Span]]] = {}
 
     def gestures(self) -> list[Gesture]:
@@ -111,20 +111,20 @@ class GestureFinder:
 
     def _every(self, name: str) -> Iterator[Gesture]:
         trajectory, spans = self._search(Articulator(name))
-        labels = self.take.labels()
-        ipa = dict(zip(labels, to_ipa([interval.label for interval in labels]), strict=True))
+        labels = self._labels or self.take.labels()
+        ipa = dict(zip(self._labels, to_ipa([interval.label for interval in self._labels]), strict=True))
         for span in spans:
             landmarks = trajectory.landmarks(span, self.search.threshold)
             gesture = self._row(name, landmarks.onset, landmarks.offset, landmarks.max_constriction)
             if segment := _interval_at(labels, landmarks.max_constriction):
-                gesture = replace(gesture, label=segment.label, ipa=ipa[segment] or "")
+                gesture = replace(gesture, label=segment.label, ipa=ipa.get(segment) or "")
             yield self._corrected(_measured(gesture, trajectory, landmarks, span), trajectory)
 
     def _of_segments(self, name: str) -> Iterator[Gesture]:
         """A row for each consonant, on `name` if there is one, and each label that has an articulator."""
-        if not (labels := self.take.labels()):
+        if not (labels := self._labels):
             raise TonguetraceError(
-                f"{self.take.name}: has no labels; give --textgrid, or make them with align"
+                f"{self.take.name}: has no labels of phones; give --textgrid, or run align"
             )
         chosen = {label: self._our_name(own) for label, own in self.search.articulators.items()}
         for (start, end, label), ipa in zip(labels, to_ipa([i.label for i in labels]), strict=True):
@@ -156,9 +156,7 @@ class GestureFinder:
 
     def _row(self, channel: str, start: float, end: float, middle: float) -> Gesture:
         word = _interval_at(self._words, middle)
-        return Gesture(
-            self.take.name, self.take.speaker, channel, start, end, word=word.label if word else ""
-        )
+        return Gesture(self.take.name, self._speaker, channel, start, end, word=word.label if word else "")
 
     def _corrected(self, gesture: Gesture, trajectory: Trajectory) -> Gesture:
         """Where several corrections are for one gesture, the last holds."""
@@ -172,6 +170,23 @@ class GestureFinder:
             raise TonguetraceError(f"{corrected.where}: a landmark lies outside {self.take.name}")
         gesture = _measured(gesture, trajectory, corrected.landmarks)
         return replace(gesture, flag="", note="", corrected="moved" if gesture.is_found else "deleted")
+
+
+def _phone_tier(take: Take, *, must_be_one: bool) -> str:
+    """The stated tier; or else the one of phones, by its name or as the fullest that is not of words."""
+    if stated := take.settings.labels.tier:
+        return stated
+    named = tiers_of_kind(take.tiers, "phones")
+    if must_be_one and len(set(map(speaker_of, named))) > 1:
+        raise TonguetraceError(f"{take.name}: has the tiers {', '.join(named)}; choose one with --tier")
+    others = [name for name in take.tiers if name not in tiers_of_kind(take.tiers, "words")]
+    return max(named or others, key=lambda name: ("phon" in name.lower(), len(take.tiers[name])), default="")
+
+
+def _words_of(take: Take, speaker: str) -> list[Interval]:
+    by_speaker = {speaker_of(name): name for name in tiers_of_kind(take.tiers, "words")}
+    name = by_speaker.get(speaker) or by_speaker.get("")
+    return take.labels(name) if name else []
 
 
 def _interval_at(intervals: Sequence[Interval], time: float) -> Interval | None:

@@ -17,6 +17,7 @@ from tonguetrace.face.columns import as_measures
 from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.inversion.invert import invert
 from tonguetrace.inversion.speaking_face import track_speaker
+from tonguetrace.io.companions import companions
 from tonguetrace.io.labels import Interval, Tiers, choose_tier, read_labels
 from tonguetrace.io.loading import load_tracks
 from tonguetrace.io.media import has_picture, open_media
@@ -244,7 +245,14 @@ class Take:
     @cached_property
     def tiers(self) -> Tiers:
         """Every tier of labels, and none if the take has no labels."""
-        return self._read("labels", partial(read_labels, recording=self.settings.motion.recording)) or {}
+        return self._read("labels", self._read_tiers) or {}
+
+    def _read_tiers(self, path: Path) -> Tiers:
+        tiers = read_labels(path, recording=self.settings.motion.recording)
+        # TIMIT keeps its words in a file of their own.
+        beside = companions(path, "labels") if path.suffix.lower() == ".phn" else []
+        words = next((file for file in beside if file.suffix.lower() == ".wrd"), None)
+        return tiers | read_labels(words) if words else tiers
 
     def labels(self, tier: str | None = None) -> list[Interval]:
         """The intervals of one tier: the named one, the description's, or else the phones."""

@@ -20,7 +20,8 @@ _FEWEST_FRAMES = 5
 _STILL_CONSTRICTED = 0.3
 _HALT = 0.7  # of the peaks on either side: a speed under this share of them parts two movements
 _CLEAR_STEP = 1.5  # mm, five times a sensor's noise: a smaller step is a ripple on the plateau
-_FLAT, _FLAT_SECONDS = 0.1, 0.05  # mm and s: no articulator that is still moving stays so level
+_TOP = 0.02  # of a gesture's size: more than the filter rings by, after a sharp stop
+_FLAT_SHARE = 0.5  # of the top's width
 _FALLING = ("aperture", "degree", "distance", "upper_lip", "mouth_")
 
 
@@ -60,6 +61,7 @@ class Span(NamedTuple):
     before: int
     peak: int
     after: int
+    peak_time: float | None = None  # where it is known more finely than the frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,9 +136,7 @@ class Trajectory:
         for slack in (0.0, LABEL_SLACK):
             if len(near := np.flatnonzero(abs(peak_times - (start + end) / 2) < (end - start) / 2 + slack)):
                 tightest = max((spans[index] for index in near), key=lambda s: self.constriction[s.peak])
-                centred = self._centred(tightest)
-                is_inside = start <= self.time[centred.peak] <= end
-                return self._narrowed(centred if is_inside else tightest, start, end, min_size)
+                return self._narrowed(self._with_exact_peak(tightest, start, end), start, end, min_size)
         frames = np.arange(*np.searchsorted(self.time, (start, end)))
         following = int(peak_times.searchsorted(end))
         for span in spans[max(following - 1, 0) : following + 1]:
@@ -147,7 +147,7 @@ class Trajectory:
 
     def landmarks(self, span: Span, threshold: float = THRESHOLD) -> Landmarks:
         """A landmark is where the speed passes `threshold` of the way from its minimum to its peak."""
-        before, peak, after = span
+        before, peak, after, peak_time = span
         closing = release = (np.nan, np.nan, np.nan)
         if before < peak:
             fastest = before + int(self.speed[before:peak].argmax())
@@ -155,7 +155,8 @@ class Trajectory:
         if peak < after:
             fastest = peak + 1 + int(self.speed[peak + 1 : after + 1].argmax())
             release = self._movement_times(peak, fastest, after, threshold)
-        return Landmarks(*closing, float(self.time[peak]), *release)
+        top = float(self.time[peak]) if peak_time is None else peak_time
+        return Landmarks(*np.minimum(closing, top).tolist(), top, *np.maximum(release, top).tolist())
 
     def movements(self, landmarks: Landmarks, span: Span | None = None) -> tuple[Movement, Movement]:
         """The closing and the release, each between the maximum and a turning point.
@@ -194,14 +195,30 @@ class Trajectory:
             if self.constriction[peak] - self.constriction[earlier:peak].min() >= min_size
         ]
 
-    def _centred(self, span: Span) -> Span:
-        """On a flat top, as of closed lips, the highest frame is an accident, so take the middle."""
-        frames = np.arange(span.before, span.after + 1)
-        lower = frames[self.constriction[frames] < self.constriction[span.peak] - _FLAT]
-        first, last = lower[lower < span.peak], lower[lower > span.peak]
-        if len(first) and len(last) and self.time[last[0] - 1] - self.time[first[-1] + 1] >= _FLAT_SECONDS:
-            return span._replace(peak=int(first[-1] + last[0]) // 2)
-        return span
+    def _with_exact_peak(self, span: Span, start: float, end: float) -> Span:
+        """The maximum between frames. On a flat top, as of closed lips, it is the middle."""
+        before, peak, after, _ = span
+        if not before < peak < after:
+            return span
+        near, far = self._top(span, _TOP), self._top(span, 4 * _TOP)
+        # A parabola is twice as wide four times as far down, so this leaves the top without its shoulders.
+        first, last = 2 * near - far
+        if last - first > _FLAT_SHARE * (near[1] - near[0]) and start <= (first + last) / 2 <= end:
+            middle = float(first + last) / 2
+            frame = before + 1 + int(np.abs(self.time[before + 1 : after] - middle).argmin())
+            return Span(before, frame, after, middle)
+        left, top, right = self.constriction[peak - 1 : peak + 2]
+        frames = 0.5 * (left - right) / min(left - 2 * top + right, -1e-12)
+        return span._replace(peak_time=float(self.time[peak] + frames / self.path.rate))
+
+    def _top(self, span: Span, share: float) -> np.ndarray:
+        """When the gesture comes within `share` of its size of the maximum, and when it leaves."""
+        rising = self.constriction[span.before : span.peak + 1]
+        falling = self.constriction[span.peak : span.after + 1][::-1]
+        level = rising[-1] - share * (rising[-1] - max(rising[0], falling[0]))
+        times = self.time[span.before : span.peak + 1], self.time[span.peak : span.after + 1][::-1]
+        sides = zip((rising, falling), times, strict=True)
+        return np.array([np.interp(level, np.maximum.accumulate(side), time) for side, time in sides])
 
     def _held(self, span: Span, frames: np.ndarray) -> np.ndarray:
         """Those of `frames` in which the gesture is still near its maximum."""
@@ -214,7 +231,7 @@ class Trajectory:
         first, last = np.searchsorted(self.time, (start - _LONGEST_MOVEMENT, end + _LONGEST_MOVEMENT))
         before = self._movement_end(span.peak, max(span.before, int(first)), min_size)
         after = self._movement_end(span.peak, min(span.after, int(last)), min_size)
-        return Span(before, span.peak, after) if before < after else None
+        return span._replace(before=before, after=after) if before < after else None
 
     def _movement_end(self, peak: int, limit: int, min_size: float) -> int:
         """The first halt towards `limit` that is a clear step under the peak; the peak if nothing moves."""
