@@ -34,6 +34,9 @@ from .io.motion import read_motion as read_motion
 from .io.readers.raw import Layout as Layout
 from .io.sound import SeveralSpeakersError as SeveralSpeakersError
 from .io.sound import read_sound as read_sound
+from .learning.evaluation import evaluate as evaluate
+from .learning.evaluation_result import Evaluation as Evaluation
+from .learning.training import train as train
 from .measuring import measure as measure
 from .model.file import Model as Model
 from .model.file import load_model as load_model
@@ -41,8 +44,11 @@ from .motion.aaa_recordings import split_recordings as split_recordings
 from .motion.conversion import Conversion as Conversion
 from .motion.conversion import convert as convert
 from .motion.derived import derive_channels as derive_channels
+from .pages.report_writing import write_report as write_report
 from .pages.viewer import view as view
 from .sample import sample_clip as sample_clip
+from .studies.bands import study_bands as study_bands
+from .studies.curves import study_curves as study_curves
 from .tracks import Origin as Origin
 from .tracks import Tracks as Tracks
 from .version import __version__ as __version__
