@@ -4,18 +4,12 @@ import numpy as np
 
 from benchmarks.common import DATA
 from benchmarks.tables import record
+from simulation.outlines import distances
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.curves import arc_lengths, points_along
 from training import mri
 
 _ROOT_BEGINS = 10.0  # mm behind the last of the three points
-
-
-def distances(points: np.ndarray, line: np.ndarray) -> np.ndarray:
-    """From each point to the nearest place on a line."""
-    offset, span = points[:, None] - line[:-1], np.diff(line, axis=0)
-    share = ((offset * span).sum(axis=2) / (span**2).sum(axis=1).clip(1e-9)).clip(0, 1)
-    return np.linalg.norm(offset - share[..., None] * span, axis=2).min(axis=1)
 
 
 def errors(speaker: mri.Speaker, outlines: np.ndarray) -> dict[str, float]:

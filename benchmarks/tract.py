@@ -11,7 +11,7 @@ from tonguetrace import TonguetraceError, Tracks, assess, invert, read_motion
 from tonguetrace.corpus.description import open_corpus
 from tonguetrace.figures.plots import save_figure
 from tonguetrace.figures.stills import contact_sheet
-from tonguetrace.io.motion import read_palate
+from tonguetrace.io.palate import read_palate
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.phones import IPA
 from tonguetrace.tract import anatomy

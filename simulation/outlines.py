@@ -3,16 +3,20 @@
 import base64
 import json
 import tempfile
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.path import Path as Polygon
 
 from tonguetrace import Layout, read_motion
-from tonguetrace.io.motion import read_palate
+from tonguetrace.io.palate import read_palate
 from tonguetrace.motion.sensors import renamed, with_standard_names
 from tonguetrace.tracks import Tracks
 from tonguetrace.tract import anatomy
+from tonguetrace.tract.pose import pose_rows
+from tonguetrace.tract.scene import scene_of
 from tonguetrace.tract.tongue import Tract
 
 
@@ -34,6 +38,47 @@ def crossings(outlines: np.ndarray, roof: np.ndarray) -> tuple[int, int]:
 
     closed = np.concatenate([outlines, outlines[:, :1]], axis=1) @ [1, 1j]
     return sum(cross(line, roof @ [1, 1j]) for line in closed), sum(cross(line, line) for line in closed)
+
+
+# Each line, and the areas that it must stay out of.
+_KEPT_APART = {
+    "tongue": (
+        "upper_face",
+        "velum_area",
+        "skull",
+        "epiglottis",
+        "upper_tooth",
+        "lower_tooth",
+        "lower_lip_area",
+    ),
+    "throat": ("skull", "velum_area"),
+    "velum": ("skull",),
+    "lower_tooth": ("upper_tooth", "upper_face"),
+    "upper_lip": ("upper_tooth", "lower_tooth"),
+    "lower_lip": ("upper_face", "upper_tooth", "lower_tooth"),
+    "nasal_floor": ("upper_tooth", "skull"),
+    "jaw": ("tongue_area", "mandible", "hyoid"),
+}
+
+
+def overlaps(tract: Tract, tracks: Tracks) -> dict[tuple[str, str], float]:
+    """For each line of the head and each area beside it, the most mm that it goes into that area."""
+    shapes = {shape.name: shape for shape in scene_of(tract).side.shapes}
+    deepest = {(name, area): 0.0 for name, areas in _KEPT_APART.items() for area in areas}
+    for pose in pose_rows(tracks, tract):
+        drawn = {name: shapes[name].at(pose) for name in set(chain(*deepest))}
+        for name, area in deepest:
+            points, edge = drawn[name], np.vstack([drawn[area], drawn[area][:1]])
+            if len(inside := points[Polygon(edge).contains_points(points)]):
+                deepest[name, area] = max(deepest[name, area], float(distances(inside, edge).max()))
+    return deepest
+
+
+def distances(points: np.ndarray, line: np.ndarray) -> np.ndarray:
+    """From each point to the nearest place on a line."""
+    offset, span = points[:, None] - line[:-1], np.diff(line, axis=0)
+    share = ((offset * span).sum(axis=2) / (span**2).sum(axis=1).clip(1e-9)).clip(0, 1)
+    return np.linalg.norm(offset - share[..., None] * span, axis=2).min(axis=1)
 
 
 def real_takes(data: Path) -> dict[str, tuple[Tracks, np.ndarray | None]]:

@@ -4,7 +4,7 @@ import pytest
 from simulation import made
 from simulation.outlines import crossings, fit_error
 from tonguetrace import Layout, TonguetraceError, Tracks, read_motion
-from tonguetrace.io.motion import read_palate
+from tonguetrace.io.palate import read_palate
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.adapt import adapt_tract

@@ -13,9 +13,10 @@ from matplotlib.path import Path
 from matplotlib.text import Annotation
 
 from tonguetrace.tract.colours import COLOURS
-from tonguetrace.tract.shapes import DASHES, KeyEntry, Scene, Shape, View
+from tonguetrace.tract.shapes import DASHES, LINE, KeyEntry, Scene, Shape, View
 
 INKS = COLOURS["light"]
+_THINNEST = 0.7  # points: an outline in a small panel still prints
 
 
 class Painting(Artist):
@@ -42,6 +43,7 @@ class Painting(Artist):
         if np.isnan(points).any():
             return
         scale = transform.get_matrix()[0, 0] / renderer.points_to_pixels(1.0)  # points for each unit
+        scale = max(scale, _THINNEST / max(shape.width, LINE))
         pen = renderer.new_gc()
         pen.set_clip_rectangle(self._frame)
         pen.set_snap(False)

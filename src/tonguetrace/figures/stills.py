@@ -20,7 +20,7 @@ from tonguetrace.tract.scene import scene_of
 from tonguetrace.tract.solids import tongue_mesh
 from tonguetrace.tract.tongue import Tract
 
-_TITLE, _FOOTER = 0.32, 0.55  # inches
+_TITLE, _FOOTER = 0.45, 0.75  # inches
 _LEAST_SEEN = 0.5  # of a label's contours must have a point, or their mean would jump there
 
 

@@ -2,8 +2,8 @@
 
 _LIGHT_AND_DARK = {
     "air": ("#ffffff", "#16181c"),
-    "cavity": ("#fdf8f4", "#1f1e21"),
-    "concha": ("#f8eae2", "#30292a"),
+    "cavity": ("#fcf5f0", "#1f1e21"),
+    "concha": ("#f8e9e0", "#30292a"),
     "skin": ("#f4dac6", "#6b5348"),
     "soft": ("#ecb9a8", "#96645c"),
     "lip": ("#e09a90", "#b06f69"),

@@ -57,7 +57,7 @@ def pose_rows(tracks: Tracks, tract: Tract) -> np.ndarray:
     } | {lip: np.isfinite(movement).all(axis=1) for lip, movement in lips.items()}
 
     parameters = np.nan_to_num(parameters)
-    jaw = parameters[:, :1] * anatomy.JAW_MOVEMENT
+    jaw = tract.jaw_movement(parameters)
     outlines = tract.outlines(parameters)
     # An unknown velum is drawn half way, which claims neither an oral nor a nasal sound.
     velum = _drape_velum(tract, outlines, np.where(known["velum"], lowering, 0.5).clip(0, 1))

@@ -116,13 +116,14 @@ class Profile:
                 self._by_chin("throat", 7.5, 2.5) + 0.1 * JAW,
                 self._by_chin("throat", 3.5, -9),
                 self._by_chin("throat", 1, -30),
+                self._by_chin("throat", -1, -61),
             ]
         )
 
     @cached_property
     def nose(self) -> np.ndarray:
         """From the forehead, over the tip, to the nostril's front rim."""
-        bridge = [(-15, 62), (-16, 42), (-15.5, 32), (-10, 20), (-3.5, 9.5)]
+        bridge = [(-17, 95), (-13, 62), (-16, 42), (-15.5, 32), (-10, 20), (-3.5, 9.5)]
         tip = [(0.5, 2), (0.2, -3.5), (-2.8, -7.3), (-6.2, -8.6)]
         return curve(self.by_nose("nose_tip", *offset) for offset in bridge + tip)
 
@@ -177,6 +178,7 @@ class Profile:
             (-76.6, -73),
             (-78.2, -82),
             (-80, -100),
+            (-83, -130),
         ]
         return curve([*above, *wall, *(self.behind(*point) for point in below)])
 
@@ -203,7 +205,9 @@ class Profile:
     @cached_property
     def throat(self) -> np.ndarray:
         """The front of the windpipe, and on up over the epiglottis."""
-        windpipe = [self.behind(*point) for point in [(-65.5, -100), (-63.5, -78), (-62.3, GLOTTIS)]]
+        windpipe = [
+            self.behind(*point) for point in [(-68.5, -130), (-65.5, -100), (-63.5, -78), (-62.3, GLOTTIS)]
+        ]
         return joined(curve([*windpipe, self.epiglottis[:, -1]]), self.epiglottis[:, ::-1])
 
     @cached_property

@@ -153,7 +153,7 @@ class Scene:
 
     def opacity(self, shape: Shape, pose: np.ndarray) -> float:
         shown = pose[self.drivers.index(shape.shown_by)] if shape.shown_by else 1.0
-        return shape.opacity * float(np.nan_to_num(shown).clip(0, 1))
+        return shape.opacity * min(float(shown), 1.0) if shown > 0 else 0.0
 
     def to_json(self) -> dict[str, Any]:
         drivers = self.drivers

@@ -182,7 +182,15 @@ def _skull(profile: Profile) -> list[Shape]:
     edge = joined(profile.nose, profile.nasal_roof, profile.back_wall)
     around = line(still([(-_FAR, -_FAR), (-_FAR, _FAR), (10, _FAR)]))
     shapes = [Shape("skull", joined(edge, around), "skin", closed=True)]
-    for top, bottom in ((4, -25), (-28.5, -41), (-44.5, -57), (-60.5, -73), (-76.5, -89)):
+    for top, bottom in (
+        (4, -25),
+        (-28.5, -41),
+        (-44.5, -57),
+        (-60.5, -73),
+        (-76.5, -89),
+        (-92.5, -105),
+        (-108.5, -121),
+    ):
         front = [
             (-91, top),
             (-89, top - 2.2),
@@ -218,7 +226,7 @@ def _upper_face(profile: Profile) -> list[Shape]:
 
 def _teeth(profile: Profile) -> list[Shape]:
     """Each from its edge, up its back to its root, and down its front."""
-    back, neck = profile.roof[[3, anatomy.GUM - 1]]
+    back, neck = profile.roof[[3, anatomy.GUM - 1]] + (0, 0.3)
     upper = [
         (0.2, 0),
         back,
@@ -238,10 +246,12 @@ def _teeth(profile: Profile) -> list[Shape]:
         (-2.2, -14.5),
         (-1.4, -8),
     ]
-    return [
-        Shape(name, curve(corners, 4, closed=True), "tooth", "line", 0.8 * LINE, closed=True)
-        for name, corners in (("upper_tooth", still(upper)), ("lower_tooth", on_jaw(lower)))
-    ]
+    shapes = []
+    for name, corners in (("upper_tooth", still(upper)), ("lower_tooth", on_jaw(lower))):
+        tooth = curve(corners, closed=True)
+        crown = joined(between(tooth, 6, len(corners)), between(tooth, 0, 2))
+        shapes += [_bone(name, tooth, "tooth"), Shape(f"{name}_crown", crown, stroke="line")]
+    return shapes
 
 
 def _vocal_folds(profile: Profile) -> list[Shape]:

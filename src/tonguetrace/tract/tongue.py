@@ -18,7 +18,7 @@ EPIGLOTTIS_ROOM = 3.0  # mm that the root leaves between itself and the wall of 
 _ROOM = np.interp(
     np.arange(len(OUTLINE)), [6, 9, anatomy.APEX - 2, anatomy.APEX + 10], [EPIGLOTTIS_ROOM, 0, 0, 3.6]
 )
-_OVER_THE_TEETH = (12.0, -1.5)  # from the incisor's edge to here, the lower teeth let the tip go
+_OVER_THE_TEETH = ((12.0, -1.2), (-3.0, -2.7))  # just over their edge, the lower teeth let the tip go
 _ROUNDED = np.interp(np.arange(len(OUTLINE)), [6, 10, 17, 19], [0, 1, 1, 0])
 _ROUNDING_PASSES = 5
 _SENSOR_NOISE = 0.5
@@ -147,6 +147,12 @@ class Tract:
         moved = parameters.astype(np.float32) @ modes
         return moved.reshape(len(moved), modes.shape[1] // 2, 2) + self._drawn_rest[part]
 
+    def jaw_movement(self, parameters: np.ndarray) -> np.ndarray:
+        """Frames × (x, z) from rest, as far as the lower incisor can rise behind the upper one."""
+        edge_x, edge_z = anatomy.FLOOR[0]
+        highest = np.interp(edge_x + 0.6, *self.roof[anatomy.GUM :: -1].T) - edge_z - CONTACT
+        return parameters[:, :1].clip(max=highest) * anatomy.JAW_MOVEMENT
+
     def clearance(self, points: np.ndarray) -> np.ndarray:
         """How far each point is under the roof, along its ray from the centre. Past it is negative."""
         angle, radius = polar(points)
@@ -198,7 +204,7 @@ class Tract:
 
     def _held_back(self, parameters: np.ndarray) -> np.ndarray:
         free = self.free_outlines(parameters)
-        points = _behind_lower_teeth(free.copy(), parameters[:, :1] * anatomy.JAW_MOVEMENT)
+        points = _behind_lower_teeth(free.copy(), self.jaw_movement(parameters))
         excess = (CONTACT + _ROOM - self.clearance(points)).clip(0)
         # Tissue that is pressed down takes the underside of the tip with it.
         under, over = anatomy.APEX + np.arange(1, 13), anatomy.APEX - np.arange(1, 13)
