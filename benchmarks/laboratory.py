@@ -1,100 +1,88 @@
-"""Training on a known speaker, `check`, and bite-plate correction against a real export."""
+"""Models of a known speaker, and the questions of Kjellström and Engwall, on real sensors."""
 
-import tempfile
 import time
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-import numpy as np
+from benchmarks.common import DATA, run_parts
+from benchmarks.tables import Row, record
+from tonguetrace import Stream, Tracks
+from tonguetrace.corpus.description import Corpus, open_corpus
+from tonguetrace.learning.breakdown import MethodScores
+from tonguetrace.learning.evaluation import evaluate
+from tonguetrace.learning.scores import Comparison, Score, Scores
+from tonguetrace.learning.training import train
+from tonguetrace.model.file import Model
+from tonguetrace.tracks import TONGUE_CHANNELS
+from training.measured import SCORED_TEXTS, SPEAKERS, TUNING_TEXTS, stem_corpus
 
-from benchmarks.common import DATA, run_command, run_parts, show
-from tonguetrace import read_motion
-from tonguetrace.corpus.checks import check_corpus
-from tonguetrace.corpus.description import open_corpus
-from tonguetrace.learning.evaluation import score_model
-from tonguetrace.learning.examples import recordings_of
-from tonguetrace.model.file import load_model
-from tonguetrace.motion import frames
+_RMSE = "RMSE, mm"
+_FORMATS = {_RMSE: ".2f", "CPU seconds to train": ".0f"}
+_USES = {"sound": "Sound", "both": "Sound and lips", "face": "Lips"}
+_PARAMETERS = ("jaw_height", "body_raise", "dorsum_raise", "tip_raise", "tip_advance")  # in the paper's order
 
 
-def known_speaker(options: str, uses: tuple[str, ...]) -> None:
-    """`tonguetrace train` on texts 1 to 12, scored in absolute positions on texts 13 to 16."""
-    from training.measured import SCORED_TEXTS, SPEAKERS, TUNING_TEXTS, stem_corpus
-
-    for speaker in SPEAKERS:
-        with tempfile.TemporaryDirectory() as folder:
-            corpus = (
-                DATA / "stem-e2va",
-                "--recipe",
-                "stem-e2va",
-                "--speaker",
-                speaker,
-                "--texts",
-                TUNING_TEXTS,
-            )
-            seconds, megabytes = run_command("train", *corpus, *options.split(), "-o", Path(folder, "m"))
-            model = load_model(Path(folder, "m"))
-        for use in uses:
-            scores = score_model(recordings_of(stem_corpus(DATA, SCORED_TEXTS, (speaker,))), model, use=use)[
-                "methods"
-            ][0]["tongue"]
-            show(
-                f"{speaker}, train {options or 'by default'}, from {use}",
-                {"r": scores["r"], "rmse": scores["rmse"], "s": seconds, "MB": megabytes},
-            )
+def quick() -> None:
+    record("known-speaker-quick", list(_known_speakers("quick")), _FORMATS)
 
 
 def network() -> None:
-    known_speaker("", ("sound", "both", "face"))
-    known_speaker("--face-set markers", ("sound", "both"))
+    """With the default settings, since fewer epochs would not be the model that users get."""
+    record("known-speaker-network", list(_known_speakers("network")), _FORMATS)
 
 
-def regressions() -> None:
-    known_speaker("--method quick", ("sound", "both"))
-    known_speaker("--features lsp --method linear --face-set markers", ("sound", "both"))
+def stem_paper() -> None:
+    result = evaluate(stem_corpus(DATA, "1-16"), paper=True, test_texts=SCORED_TEXTS)
+    record("paper-stem", [{"Method": one.name} | _cells(one.tongue) for one in result.methods], _FORMATS)
 
 
-def check() -> None:
-    started, corpus = time.perf_counter(), open_corpus(DATA / "stem-e2va", recipe="stem-e2va")
-    findings = check_corpus(corpus)
-    print(*findings, sep="\n")
-    show(
-        "check",
-        {
-            "takes named": len({f.take for f in findings}),
-            "of": len(corpus.takes),
-            "s": time.perf_counter() - started,
-        },
-    )
+def mocha_paper() -> None:
+    """From the jaw and lips alone: first as in the paper's table 1, and then by the project's own score."""
+    corpus = open_corpus(DATA / "mocha-msak0", recipe="mocha-msak0")
+    scored = [take.text for take in corpus.takes if int(take.text) % 5 == 0]
+    result = evaluate(corpus, paper=True, target="parameters", test_texts=scored, without_pauses=True)
+    record("paper-mocha", _by_parameter(result.methods), dict.fromkeys(_PARAMETERS, ".2f"))
+    result = evaluate(corpus, method=["linear", "quick"], face_set=["frontal", "depth"], test_texts=scored)
+    record("face-mocha", [{"Method": one.name} | _cells(one.tongue) for one in result.methods], _FORMATS)
 
 
-def bite_plate_difference(data: Path) -> dict[str, float]:
-    """The largest difference in mm from Marquette's export, over the six sensors in the mouth."""
-    raw, export, plate = (
-        read_motion(data / f"formats/ndi-wave-tsv/marquette/sub003_{name}.tsv")
-        for name in ("oe", "oe_BPC", "biteplate")
-    )
-    names = raw.points[1:]
-    before, after = (frames.positions(tracks, names).reshape(-1, 3) for tracks in (raw, export))
-    known = np.isfinite(before + after).all(axis=1)
-    # The raw take is already relative to a sensor on the nose, which is thus the point above.
-    front, behind = np.nanmedian(frames.positions(plate, ["ch2", "ch3"]), axis=0)
-    rotation, shift = frames.bite_plane(front, behind, np.zeros(3))
-    # The export has x forward, y up and z to the right.
-    transforms = {
-        "any rigid transform": frames.rigid_transform(before[known], after[known]),
-        "our bite plane": (rotation[:, [0, 2, 1]] * [1, 1, -1], shift[[0, 2, 1]] * [1, 1, -1]),
-    }
-    turn, move = transforms["our bite plane"]
-    transforms["ours, with the origin 4 mm back and 1 mm down"] = turn, move + np.array([4, 1, 0])
-    return {name: float(np.abs(before @ r + s - after)[known].max()) for name, (r, s) in transforms.items()}
+def _known_speakers(method: str) -> Iterator[Row]:
+    """One model a speaker serves all its rows."""
+    for speaker in SPEAKERS:
+        started = time.process_time()
+        model = train(stem_corpus(DATA, TUNING_TEXTS, (speaker,)), method=method)
+        cost = {"CPU seconds to train": time.process_time() - started}
+        scored = stem_corpus(DATA, SCORED_TEXTS, (speaker,))
+        scores = {
+            name: evaluate(scored, model=model, use=use).methods[0].tongue for use, name in _USES.items()
+        }
+        for name, score in (scores | {"Sound, as a stream": _streamed(model, scored)}).items():
+            yield {"Speaker": speaker, "Input": name} | _cells(score) | (cost if name == "Sound" else {})
 
 
-def bite_plate() -> None:
-    show(
-        "Against sub003_oe_BPC.tsv, mm",
-        {name: f"{value:.5f}" for name, value in bite_plate_difference(DATA).items()},
-    )
+def _streamed(model: Model, corpus: Corpus) -> Score:
+    comparisons = []
+    for take in corpus.takes:
+        stream = Stream(model=model)
+        tracks = Tracks.concatenate([stream.push(take.samples.samples), stream.finish()])
+        measured = take.clean_motion.at(tracks.time)
+        comparisons.append(
+            Comparison(take.speaker, tracks.array(TONGUE_CHANNELS), measured.array(TONGUE_CHANNELS))
+        )
+    return Scores(comparisons).mean()
+
+
+def _cells(score: Score) -> dict[str, float | None]:
+    return {"r": score.r, _RMSE: score.rmse}
+
+
+def _by_parameter(methods: Sequence[MethodScores]) -> list[Row]:
+    return [
+        {"Method": method.name.removesuffix(", to parameters")}
+        | {name: method.by_parameter[name].r for name in _PARAMETERS}
+        for method in methods
+        if method.tongue.r is not None
+    ]
 
 
 if __name__ == "__main__":
-    run_parts([network, regressions, check, bite_plate])
+    run_parts([quick, network, stem_paper, mocha_paper])

@@ -2,18 +2,23 @@
 
 import csv
 import json
+import shutil
 
 import numpy as np
 import pytest
 import pywt
 from sklearn.cross_decomposition import CCA
 
-from benchmarks.studies import simulated_pairs, simulated_tokens
 from simulation import made
-from tonguetrace import Tracks
-from tonguetrace.studies import bands, curves, information, tokens, wavelets
-
-AXES = ["tongue_tip_x", "tongue_tip_y", "tongue_tip_z"]
+from simulation.couplings import coupled_pairs, linked_tokens
+from tonguetrace import TonguetraceError, Tracks
+from tonguetrace.corpus.description import open_corpus
+from tonguetrace.pages.report_writing import write_report
+from tonguetrace.studies import tokens, wavelets
+from tonguetrace.studies.bands import analyse_bands, study_bands
+from tonguetrace.studies.canonical import canonical_by_chance, first_canonical
+from tonguetrace.studies.curves import analyse_curves, study_curves
+from tonguetrace.studies.information import holm, mutual_information
 
 
 @pytest.mark.parametrize("frames", [50, 151, 400])
@@ -34,71 +39,111 @@ def test_the_wavelet_is_a_cubic_spline_and_each_tone_lands_in_its_band():
         assert parts[band].var() > 0.35
 
 
-def r2(result, band, method):
-    return next(row["r2"] for row in result["scores"] if (row["band"], row["method"]) == (band, method))
-
-
 def test_a_coupling_is_found_in_its_own_band():
-    result = bands.study_bands(simulated_pairs("band"), AXES, methods=["pls"], shuffles=199)
-    assert r2(result, "D3", "pls") > 0.5 > 0.1 > max(r2(result, band, "pls") for band in ("D1", "A"))
-    assert next(row["p_corrected"] for row in result["information"] if row["band"] == "D3") < 0.05
+    study = analyse_bands(coupled_pairs("band"), ["pls"], shuffles=199)
+    scores = {row.band: row for row in study.scores}
+    assert scores["D3"].r2 > 0.5 > 0.1 > max(scores["D1"].r2, scores["A"].r2)
+    assert 0.5 < scores["D3"].r2_low < scores["D3"].r2 < scores["D3"].r2_high
+    assert next(row.p_corrected for row in study.information if row.band == "D3") < 0.05
 
 
 def test_a_non_linear_coupling_escapes_pls_alone():
-    result = bands.study_bands(simulated_pairs("square"), AXES, shuffles=199)
-    assert r2(result, "full", "network") > 0.5 > 0.05 > r2(result, "full", "pls")
-    assert result["information"][-1]["p"] < 0.01
+    study = analyse_bands(coupled_pairs("square"), ["pls", "network"], shuffles=199)
+    full = {row.method: row.r2 for row in study.scores if row.band == "full"}
+    assert full["network"] > 0.5 > 0.05 > full["pls"]
+    assert study.information[-1].p < 0.01
+
+
+def test_a_signal_tells_all_its_bits_about_itself():
+    takes = list(np.random.default_rng(0).normal(size=(12, 300, 1)))
+    found = mutual_information(takes, takes, shuffles=99)
+    assert found.bits == pytest.approx(np.log2(6)) and found.shuffled_high < found.bits / 4
 
 
 def test_independent_data_is_significant_one_time_in_twenty():
-    sides = [
-        zip(*((p.face, p.tongue) for p in simulated_pairs("none", 12, seed)), strict=True)
-        for seed in range(100)
-    ]
-    assert 1 <= sum(information.mutual_information(*side, shuffles=39)["p"] <= 0.05 for side in sides) <= 11
-    rows = curves.study_curves(simulated_tokens(0, labels=12), permutations=199)["correlations"]
-    assert np.mean([row["p"] <= 0.05 for row in rows]) == pytest.approx(0.05, abs=0.04)
-    assert (
-        np.mean([row["r"] for row in rows]) > 0.88 and abs(np.mean([row["r_held_out"] for row in rows])) < 0.2
-    )
-    assert min(row["p_corrected"] for row in rows) > 0.05
-    np.testing.assert_allclose(information.holm(np.array([0.01, 0.04, 0.03])), [0.03, 0.06, 0.06])
+    significant = 0
+    for seed in range(100):
+        takes = coupled_pairs("none", 12, seed).takes
+        found = mutual_information([t.face for t in takes], [t.tongue for t in takes], shuffles=39)
+        significant += found.p <= 0.05
+    assert 1 <= significant <= 11
+    tests = analyse_curves(linked_tokens(0, labels=12), permutations=199).correlations
+    assert np.mean([test.p <= 0.05 for test in tests]) == pytest.approx(0.05, abs=0.04)
+    assert np.mean([test.r for test in tests]) > 0.88
+    assert abs(np.mean([test.r_held_out for test in tests])) < 0.2
+    assert np.mean([test.r_by_chance_low < test.r < test.r_by_chance_high for test in tests]) > 0.9
+    assert min(test.p_corrected for test in tests) > 0.05
+    np.testing.assert_allclose(holm(np.array([0.01, 0.04, 0.03])), [0.03, 0.06, 0.06])
+
+
+def is_linked(test):
+    return "f1" in test.acoustic and "mouth_height" in test.visual
 
 
 def test_a_planted_link_between_f1_and_mouth_height_is_found():
-    result = curves.study_curves(simulated_tokens(3, speakers=30), permutations=499)
-    assert result["dropped_features"] == {"lower_lip_protrusion": "repeats upper_lip_protrusion"}
-    for row in result["correlations"]:
-        linked = "f1" in row["acoustic"] and "mouth_height" in row["visual"]
-        assert (row["p_corrected"] < 0.05) == linked and (not linked or row["r_held_out"] > 0.8)
-    assert [row["feature"] for row in result["prediction"] if row["r2_held_out"] > 0.3] == ["f1"]
+    study = analyse_curves(linked_tokens(3, speakers=30), permutations=499)
+    assert study.dropped_features == {"lower_lip_protrusion": "repeats upper_lip_protrusion"}
+    for test in study.correlations:
+        assert (test.p_corrected < 0.05) == is_linked(test)
+        assert not is_linked(test) or test.r_held_out_high > test.r_held_out > 0.8
+    assert [row.feature for row in study.prediction if row.r2_held_out > 0.3] == ["f1"]
+    assert [row.feature for row in study.mean_prediction if row.r2_held_out_low > 0.3] == ["f1"]
+
+
+@pytest.mark.parametrize("speakers", [8, 9])
+def test_eight_or_nine_speakers_give_a_result_that_is_not_perfect_by_construction(speakers, tmp_path):
+    study = analyse_curves(linked_tokens(10, speakers=speakers, labels=3), permutations=199)
+    assert (study.cases, study.components) == ("speakers", 1)
+    assert np.median([test.r for test in study.correlations if is_linked(test)]) > 0.97
+    assert np.median([test.r for test in study.correlations if not is_linked(test)]) < 0.9
+    assert "too few for two" in write_report(study, tmp_path).read_text("utf-8")
+
+
+def test_few_speakers_who_repeat_a_label_are_studied_by_token():
+    twice = linked_tokens(3, speakers=8) + linked_tokens(3, speakers=8, seed=1)
+    rare = tokens.Token("rare", "0", twice[0].curves)
+    study = analyse_curves([*twice, rare], permutations=19)
+    assert (study.cases, study.correlations[0].cases, study.labels_left_out) == ("tokens", 16, ["rare"])
+    with pytest.raises(TonguetraceError, match="from 8 speakers"):
+        analyse_curves(linked_tokens(3, speakers=7))
 
 
 def test_canonical_correlation_agrees_with_scikit_learn():
     first, second = np.random.default_rng(0).normal(size=(2, 40, 4))
-    theirs = CCA(1, tol=1e-12, max_iter=5000).fit_transform(first, second)
-    assert curves.first_canonical(first, second)[0] == pytest.approx(
-        np.corrcoef(*map(np.ravel, theirs))[0, 1], abs=1e-6
-    )
+    variates = CCA(1, tol=1e-12, max_iter=5000).fit_transform(first, second)
+    theirs = pytest.approx(np.corrcoef(*map(np.ravel, variates))[0, 1], abs=1e-6)
+    assert first_canonical(first, second)[0] == theirs
+    assert canonical_by_chance(first, second[::-1], np.arange(40)[None, ::-1])[0] == theirs
 
 
 def test_tokens_run_between_lip_closures():
     time = np.arange(50) / 25
-    spans = tokens.between_closures(
-        Tracks(time, {"mouth_height": 20 + 9 * np.abs(np.sin(np.pi * (time - 0.2) / 0.6))})
-    )
-    np.testing.assert_allclose(
-        [span[:2] for span in spans], [[0.2, 0.8], [0.8, 1.4], [1.4, 1.96]][: len(spans)], atol=0.01
-    )
-    assert len(spans) >= 2
+    height = 20 + 9 * np.abs(np.sin(np.pi * (time - 0.2) / 0.6))
+    spans = tokens.between_closures(Tracks(time, {"mouth_height": height}))
+    np.testing.assert_allclose([span[:2] for span in spans], [[0.2, 0.8], [0.8, 1.4]], atol=0.01)
 
 
-def test_a_study_between_closures_names_its_tokens_by_their_longest_word(tmp_path, run):
-    corpus = made.corpus(tmp_path, sentences=("keep noon pot",) * 5)
-    options = "--cut closures --tier words --points 20 5 --permutations 99"
-    run("study", "curves", corpus, *options.split(), "-o", tmp_path)
-    rows = json.loads((tmp_path / "curves.json").read_text())["correlations"]
-    assert {(row["label"], row["cases"]) for row in rows} == {("noon", 10)}
+def test_a_study_between_closures_names_its_tokens_by_their_longest_word(tmp_path):
+    corpus = open_corpus(made.corpus(tmp_path, sentences=("keep noon pot",) * 5))
+    study = study_curves(corpus, cut="closures", tier="words", points=(20, 5), permutations=99)
+    assert {(test.label, test.cases) for test in study.correlations} == {("noon", 10)}
+
+
+def test_an_unreadable_textgrid_loses_one_take_and_an_unknown_label_is_refused(lab, tmp_path, caplog):
+    folder = shutil.copytree(lab.parent, tmp_path / "lab")
+    (folder / "wav/A_01.TextGrid").write_text('File type = "ooTextFile"\nnonsense')
+    speaker = open_corpus(folder).only(["A"])
+    study = study_curves(speaker, labels="IY", permutations=9)
+    assert study.correlations[0].cases == 18 and "A_01" in caplog.text  # the IYs of texts 2 to 8
+    with pytest.raises(TonguetraceError, match=r"has the label iy; there are .*IY"):
+        study_curves(speaker.only(texts=["2"]), labels=["iy"])
+
+
+def test_the_jaw_sensor_stands_in_for_the_chin_unless_left_out(lab):
+    speaker = open_corpus(lab).only(["A"])
+    with_jaw, without = (study_bands(speaker, method="pls", jaw=jaw, shuffles=1) for jaw in (True, False))
+    assert set(with_jaw.face) - set(without.face) == {"jaw_x", "jaw_y", "jaw_z"}
+    assert with_jaw.by_speaker[-1].r2 == pytest.approx(np.mean([row.r2 for row in with_jaw.scores[-3:]]))
 
 
 @pytest.mark.parametrize(
@@ -113,10 +158,9 @@ def test_each_study_writes_tables_json_figures_and_a_page(
 ):
     run("study", study, lab, *options.split(), "-o", tmp_path)
     with open(tmp_path / f"{study}-{table}.csv") as file:
-        assert (
-            len(list(csv.DictReader(file)))
-            == len(json.loads((tmp_path / f"{study}.json").read_text())[table])
-            > 9
-        )
+        rows = list(csv.DictReader(file))
+    assert len(rows) == len(json.loads((tmp_path / f"{study}.json").read_text())[table]) > 9
     page.goto((tmp_path / f"{study}.html").as_uri())
     assert page.locator("svg").count() == len(list(tmp_path.glob("*.svg"))) == figures
+    whiskers = page.locator("svg").first.locator("[id^=LineCollection] path[d*=L]")
+    assert whiskers.count() >= 4

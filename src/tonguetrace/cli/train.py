@@ -1,10 +1,8 @@
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from tonguetrace.cli.options import add_corpus, add_output, corpus, positive
 from tonguetrace.cli.progress import progress_bar
-from tonguetrace.corpus.checks import sound_takes
-from tonguetrace.io.atomic import refuse_to_overwrite, require_writable
-from tonguetrace.learning.examples import recordings_of
 from tonguetrace.learning.method import CHOICES, Method
 from tonguetrace.learning.training import train
 
@@ -14,7 +12,7 @@ _HELP = {
     "use": "the inputs; both takes whichever the corpus has",
     "face_set": "face measures; all markers in 3D; five frontal measures; those with depth; the mouth's look",
     "fusion": "one regression on both inputs, or one on each, weighed by r²",
-    "target": "sensor positions, or the tongue model's parameters",
+    "target": "the positions of sensors or of a contour, or the tongue model's parameters",
     "components": "of the mouth's appearance",
 }
 
@@ -36,32 +34,26 @@ def add_method_options(parser: ArgumentParser, *, several: bool) -> None:
     )
 
 
+def method_options(options: Namespace) -> dict[str, Any]:
+    """Those that were given."""
+    return {name: value for name in (*CHOICES, "epochs") if (value := getattr(options, name))}
+
+
 def configure(parser: ArgumentParser) -> None:
     add_corpus(parser)
-    add_output(parser, "MODEL", "the model file, for invert --model")
+    add_output(parser, "NAME.model", "the model file, for the --model of other commands")
     add_method_options(parser, several=False)
 
 
 def run(options: Namespace) -> None:
-    chosen = {name: value for name in CHOICES if (value := getattr(options, name))}
-    method, opened = (
-        Method(**({"method": "linear"} if options.features == "lsp" else {}) | chosen),
-        corpus(options),
-    )
-    refuse_to_overwrite([options.output], opened.files)
-    require_writable(options.output)
-    recordings = recordings_of(sound_takes(opened, keep_faulty=options.keep_faulty))
-    checkpoint = options.output.with_name(f"{options.output.name}.checkpoint")
     with progress_bar("training") as progress:
         model = train(
-            recordings,
-            method,
-            name=options.output.name,
-            epochs=options.epochs,
-            checkpoint=checkpoint,
+            corpus(options),
+            options.output,
+            **method_options(options),
+            keep_faulty=options.keep_faulty,
+            force=options.force,
             progress=progress,
         )
-    model.save(options.output)
-    checkpoint.unlink(missing_ok=True)
-    used = Method(**model.card.training.options)
-    print(f"{options.output}: {used}, from {len(recordings)} takes of {', '.join(model.card.speakers)}")
+    training, speakers = model.card.training, ", ".join(model.card.speakers)
+    print(f"{options.output}: {Method(**training.options)}, from {len(training.takes)} takes of {speakers}")

@@ -1,6 +1,8 @@
 """What to learn from, what to learn, and how."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from tonguetrace.errors import TonguetraceError
 
@@ -39,9 +41,32 @@ class Method:
         # The paper frames its line spectrum pairs at the rate of its motion capture.
         return 60.0 if self.features == "lsp" else 50.0
 
+    @property
+    def streams(self) -> bool:
+        """The papers' regressions are there to be compared, and get no stream."""
+        return self.method in ("network", "quick") and self.use != "face"
+
     def __str__(self) -> str:
-        sound = "sound" + " (lsp)" * (self.features == "lsp")
-        kind = f", {self.components}" * ("appearance" in self.face_set)
-        face = f"face ({self.face_set}{kind})"
+        """Names only the options that matter, so two methods of one name give the same model."""
+        sound = "sound (lsp)" if self.features == "lsp" else "sound"
+        face = f"face ({self.face_set})"
+        if "appearance" in self.face_set:
+            face = f"face ({self.face_set}, {self.components})"
         inputs = {"sound": sound, "face": face, "both": f"{sound} and {face}, {self.fusion} fusion"}
-        return f"{self.method} on {inputs[self.use]}" + ", to parameters" * (self.target == "parameters")
+        name = f"{self.method} on {inputs[self.use]}"
+        return f"{name}, to parameters" if self.target == "parameters" else name
+
+
+def combinations(options: Mapping[str, Sequence[str]]) -> list[Method]:
+    """A method for every combination of these options' values."""
+    return [Method(**dict(zip(options, values, strict=True))) for values in product(*options.values())]
+
+
+def paper_methods(target: str) -> list[Method]:
+    """Kjellström and Engwall's questions: do the face, its depth and a non-linear map help? Which fusion?"""
+    frontal = [("sound", "early"), ("face", "early"), ("both", "early"), ("both", "late")]
+    return [
+        *(Method("linear", "lsp", use, "frontal", fusion, target) for use, fusion in frontal),
+        *(Method("linear", "lsp", "both", face_set, "early", target) for face_set in ("depth", "markers")),
+        *(Method("mlp", "lsp", use, "frontal", fusion, target) for use, fusion in frontal),
+    ]

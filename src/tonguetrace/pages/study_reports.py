@@ -1,167 +1,192 @@
 """The pages of `study bands` and `study curves`."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from tonguetrace.figures.plots import new_figure, plain
-from tonguetrace.pages.reports import PALETTE, Report, Rows, grouped_bars
-from tonguetrace.studies.bands import ACROSS, FULL
+from tonguetrace.figures.score_plots import Bar, bar_chart, component_chart, correlation_grid, trace_chart
+from tonguetrace.pages.reports import Report, ReportKind
+from tonguetrace.studies.bands import ACROSS, FULL, OWN, BandExample, BandInformation, BandScore, BandStudy
+from tonguetrace.studies.curves import CurveCorrelation, CurveLoading, CurveStudy
 from tonguetrace.studies.wavelets import BANDS, RATE
+from tonguetrace.tracks import Tracks
 
-_MOST_LABELS_SHOWN = 24
+BAND_STUDY = ReportKind(
+    command="study bands",
+    name="bands",
+    title="How much of the tongue's movement the face recovers",
+    tables=("scores", "information"),
+    figures=("by-speaker", "by-sensor", "across-speakers", "example", "information"),
+)
+CURVE_STUDY = ReportKind(
+    command="study curves",
+    name="curves",
+    title="The shapes of acoustic curves against those of the lips",
+    tables=("correlations", "loadings", "prediction"),
+    figures=("by-label", "by-pair", "loadings", "prediction"),
+)
+_MOST_LABELS_SHOWN, _MOST_TESTS_SHOWN = 24, 20
+_SIGNIFICANT = 0.05
 
 
-def _bars(rows: Rows, along: str, series: str, value: str, label: str) -> Figure:
-    figure = new_figure(9, 3.2)
-    grouped_bars(figure.subplots(), rows, along, series, value, label)
-    return figure
-
-
-def write_bands(result: dict[str, Any], folder: Path) -> Path:
-    report = Report(folder, "bands", "How much of the tongue's movement the face recovers")
+def fill_bands(report: Report, study: BandStudy) -> None:
+    report.data("scores", [asdict(row) for row in study.scores])
+    information = [{"speaker": row.speaker, "band": row.band} | asdict(row) for row in study.information]
+    report.data("information", information)
     report.say(
-        f"From {', '.join(result['face'])}. Scores are on a fifth of the sentences, which no fit has seen."
+        f"{study.takes} takes. The face is {', '.join(study.face)}.",
+        "Scores are on a fifth of the sentences, which no fit has seen.",
+        "Whiskers are 95% bootstrap intervals over those takes, where there are several.",
     )
-    report.say("Bands: " + "; ".join(f"{name} {span}" for name, span in BANDS.items()) + ".")
-    for part in ("scores", "information"):
-        report.data(part, result[part])
-    own = [
-        row | {"who": f"{row['speaker']}, {row['method']}", "where": f"{row['sensor']}, {row['method']}"}
-        for row in result["scores"]
-        if row["trained_on"] == "own"
-    ]
+    report.say(f"Bands: {'; '.join(f'{name} {span}' for name, span in BANDS.items())}.")
+    own, across = ([row for row in study.by_speaker if row.trained_on == kind] for kind in (OWN, ACROSS))
     report.figure(
         "by-speaker",
-        _bars(own, "band", "who", "r2", "R²"),
+        _recovered(own, "speaker"),
         "Recovered variance for each speaker, averaged over the sensors.",
     )
     report.figure(
         "by-sensor",
-        _bars(own, "band", "where", "r2", "R²"),
+        _recovered(study.by_sensor, "sensor"),
         "Recovered variance for each sensor, averaged over the speakers.",
     )
-    if across := [
-        row | {"who": f"{row['speaker']}, {row['method']}"}
-        for row in result["scores"]
-        if row["trained_on"] == ACROSS
-    ]:
+    if across:
         report.figure(
             "across-speakers",
-            _bars(across, "band", "who", "r2", "R²"),
-            "The same from the other speakers alone, each standardised on their own.",
+            _recovered(across, "speaker"),
+            "For each speaker, from the others alone, each standardised on their own.",
         )
-    figure, example = new_figure(9, 2.8), dict(result["example"])
-    axes = figure.subplots(
-        subplot_kw={"xlabel": "time (s)", "ylabel": plain(f"{example.pop('channel')} (mm)")}
-    )
-    for colour, (name, values) in zip(("#2c2523", *PALETTE), example.items(), strict=False):
-        axes.plot(np.arange(len(values)) / RATE, values, color=colour, label=name, linewidth=1.2)
-    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     report.figure(
         "example",
-        figure,
-        "The first held-out frames of the first speaker, and their predictions from the full signal.",
+        _example(study.example),
+        f"The first held-out frames of {study.example.speaker}, and their predictions from the full signal.",
     )
-    excess = [row | {"excess": row["bits"] - row["shuffled_bits"]} for row in result["information"]]
     report.figure(
         "information",
-        _bars(excess, "band", "speaker", "excess", "bits over shuffled"),
-        "Mutual information, less that of shuffled takes.",
+        _excess_information(study.information),
+        "Mutual information, less that of shuffled takes. Whiskers span the middle 95% of the shuffles.",
     )
     report.heading("Mutual information (Holm's correction)")
-    report.table(result["information"])
+    report.table(information)
     report.heading("Euclidean error of the full signal, in mm")
-    report.table([row for row in result["scores"] if row["band"] == FULL])
-    return report.finish(result)
+    report.table([asdict(row) for row in study.scores if row.band == FULL])
 
 
-def write_curves(result: dict[str, Any], folder: Path) -> Path:
-    report, rows = (
-        Report(folder, "curves", "The shapes of acoustic curves against those of the lips"),
-        result["correlations"],
-    )
-    for part in ("correlations", "loadings", "prediction"):
-        report.data(part, result[part])
-    sure = [row for row in rows if row["p_corrected"] < 0.05]
-    dropped = "".join(f" {name} is left out: it {why}." for name, why in result["dropped_features"].items())
-    report.say(
-        f"Cases are {result['cases']}. Of {len(rows)} first canonical correlations, {len(sure)} have p "
-        "under 0.05 once corrected for their number. With few cases a high r arises by chance, so go by "
-        f"the held-out r.{dropped}"
-    )
-    labels = list(dict.fromkeys(row["label"] for row in sorted(rows, key=lambda row: -row["cases"])))[
-        :_MOST_LABELS_SHOWN
+def _recovered(rows: Sequence[BandScore], by: str) -> Figure:
+    bars = [
+        Bar(row.band, f"{getattr(row, by)}, {row.method}", row.r2, row.r2_low, row.r2_high) for row in rows
     ]
-    pair = [
-        row
+    return bar_chart({"R²": bars})
+
+
+def _example(example: BandExample) -> Figure:
+    def as_tracks(values: np.ndarray) -> Tracks:
+        return Tracks.from_array(np.arange(len(values)) / RATE, values[:, None], [example.channel], "mm")
+
+    estimates = {method: as_tracks(values) for method, values in example.estimated.items()}
+    return trace_chart(as_tracks(example.measured), estimates)
+
+
+def _excess_information(rows: Sequence[BandInformation]) -> Figure:
+    bars = [
+        Bar(
+            row.band,
+            row.speaker,
+            row.bits - row.shuffled_bits,
+            row.bits - row.shuffled_high,
+            row.bits - row.shuffled_low,
+        )
         for row in rows
-        if (row["acoustic"], row["visual"]) == ("f1 + f2", rows[0]["visual"]) and row["label"] in labels
     ]
-    kinds = {"r": "fitted", "r_by_chance": "by chance", "r_held_out": "held out"}
-    long = [
-        {"label": row["label"], "kind": kind, "r": row[key]} for row in pair for key, kind in kinds.items()
-    ]
+    return bar_chart({"bits over shuffled": bars})
+
+
+def fill_curves(report: Report, study: CurveStudy) -> None:
+    tests = study.correlations
+    report.data("correlations", [_flat(test) for test in tests])
+    report.data("loadings", [asdict(row) for row in study.loadings])
+    report.data("prediction", [asdict(row) for row in study.prediction])
+    _introduce_curves(report, study)
+    commonest_first = sorted(tests, key=lambda test: -test.cases)
+    labels = list(dict.fromkeys(test.label for test in commonest_first))[:_MOST_LABELS_SHOWN]
+    shown = [test for test in tests if (test.acoustic, test.visual) == ("f1 + f2", tests[0].visual)]
     report.figure(
         "by-label",
-        _bars(long, "label", "kind", "r", "first canonical r"),
-        f"F1 and F2 against {rows[0]['visual']}.",
+        _by_label([test for test in shown if test.label in labels]),
+        f"F1 and F2 against {tests[0].visual}. Whiskers span the middle 95% of the permutations (by chance), "
+        "and of a bootstrap over cases (held out).",
     )
     report.figure(
         "by-pair",
-        _by_pair(rows),
+        _by_pair(tests),
         "Held-out canonical correlation for each pair of pairs, averaged over the labels.",
     )
     report.figure(
         "loadings",
-        _loadings(result["loadings"], labels),
-        "The first two principal components of each feature's curve, a line for each label.",
+        _loadings([row for row in study.loadings if row.label in labels]),
+        "The principal components of each feature's curve, a line for each label.",
     )
+    bars = [
+        Bar(row.feature, row.label, row.r2_held_out, row.r2_held_out_low, row.r2_held_out_high)
+        for row in study.mean_prediction
+    ]
     report.figure(
         "prediction",
-        _bars(
-            [row | {"all": "mean over labels"} for row in result["prediction"]],
-            "feature",
-            "all",
-            "r2_held_out",
-            "held-out R²",
-        ),
-        "Predicting each acoustic curve from the face, against the label's mean curve.",
+        bar_chart({"held-out R²": bars}),
+        "Predicting each acoustic curve from the face, against the label's mean curve: the mean over labels, "
+        "with its 95% bootstrap interval over cases.",
     )
-    report.heading("The twenty surest correlations, with each component's loading on its variate")
-    report.table(sorted(rows, key=lambda row: (row["p_corrected"], -row["r_held_out"]))[:20])
-    return report.finish(result)
+    report.heading("The surest correlations, with each component's loading on its variate")
+    surest = sorted(tests, key=lambda test: (test.p_corrected, -(test.r_held_out or 0)))
+    report.table([_flat(test) for test in surest[:_MOST_TESTS_SHOWN]])
 
 
-def _by_pair(rows: Rows) -> Figure:
-    heard, seen = (list(dict.fromkeys(row[key] for row in rows)) for key in ("acoustic", "visual"))
-    means = [
-        [np.mean([r["r_held_out"] for r in rows if (r["acoustic"], r["visual"]) == (a, v)]) for a in heard]
-        for v in seen
-    ]
-    figure = new_figure(9, 1.4 + 0.32 * len(seen))
-    axes = figure.subplots()
-    figure.colorbar(axes.pcolormesh(means, cmap="RdBu_r", vmin=-1, vmax=1), label="held-out r")
-    axes.set_xticks(np.arange(len(heard)) + 0.5, heard, rotation=30, ha="right")
-    axes.set_yticks(np.arange(len(seen)) + 0.5, seen, fontsize=8)
-    return figure
+def _introduce_curves(report: Report, study: CurveStudy) -> None:
+    significant = sum(test.p_corrected < _SIGNIFICANT for test in study.correlations)
+    report.say(
+        f"Cases are {study.cases}.",
+        "They are too few for two principal components of each curve, so it has one."
+        if study.components == 1
+        else "",
+        f"Of {len(study.correlations)} first canonical correlations, {significant} have p under",
+        f"{_SIGNIFICANT} once corrected for their number.",
+        "With few cases a high r arises by chance, so go by the held-out r.",
+        *(f"{name} is left out: it {why}." for name, why in study.dropped_features.items()),
+    )
+    if study.labels_left_out:
+        report.say(f"These labels have too few cases: {', '.join(study.labels_left_out)}.")
 
 
-def _loadings(rows: Rows, labels: list[str]) -> Figure:
-    lines: dict[tuple[str, int, str], list[tuple[float, float]]] = {}
+def _flat(test: CurveCorrelation) -> dict[str, Any]:
+    row = asdict(test)
+    structure = row.pop("structure")
+    return row | structure
+
+
+def _by_label(tests: Sequence[CurveCorrelation]) -> Figure:
+    bars = []
+    for test in tests:
+        bars += [
+            Bar(test.label, "fitted", test.r),
+            Bar(test.label, "by chance", test.r_by_chance, test.r_by_chance_low, test.r_by_chance_high),
+            Bar(test.label, "held out", test.r_held_out, test.r_held_out_low, test.r_held_out_high),
+        ]
+    return bar_chart({"first canonical r": bars})
+
+
+def _by_pair(tests: Sequence[CurveCorrelation]) -> Figure:
+    found: dict[str, dict[str, list[float]]] = {}
+    for test in tests:
+        found.setdefault(test.visual, {}).setdefault(test.acoustic, []).append(test.r_held_out or 0.0)
+    means = np.array([[np.mean(values) for values in row.values()] for row in found.values()])
+    return correlation_grid(means, list(found), list(found[tests[0].visual]), "held-out r")
+
+
+def _loadings(rows: Sequence[CurveLoading]) -> Figure:
+    curves: dict[tuple[str, int], dict[str, list[float]]] = {}
     for row in rows:
-        lines.setdefault((row["feature"], row["component"], row["label"]), []).append(
-            (row["position"], row["loading"])
-        )
-    features = list(dict.fromkeys(feature for feature, _, _ in lines))
-    figure = new_figure(1.35 * len(features), 3.2)
-    panels = figure.subplots(2, len(features), sharex=True, sharey=True)
-    for (feature, component, label), points in lines.items():
-        if label in labels:
-            axes = panels[component - 1, features.index(feature)]
-            axes.plot(*zip(*points, strict=True), color=PALETTE[component - 1], alpha=0.45, linewidth=0.9)
-            axes.set_title(f"{feature}\nPC{component}", fontsize=8)
-    figure.supxlabel("share of the token", fontsize=9)
-    return figure
+        curves.setdefault((row.feature, row.component), {}).setdefault(row.label, []).append(row.loading)
+    return component_chart({key: list(by_label.values()) for key, by_label in curves.items()})

@@ -1,213 +1,285 @@
-"""Do the shapes of acoustic curves go with those of the lips? (Goecke et al., sections 3 and 4)"""
+"""Do the shapes of acoustic curves go with those of the lips? (Goecke et al. 2001, sections 3 and 4)"""
 
-from collections.abc import Sequence
-from itertools import combinations
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 
+from tonguetrace.corpus.checks import usable_takes
+from tonguetrace.corpus.description import Corpus, open_corpus
 from tonguetrace.errors import TonguetraceError
+from tonguetrace.io.paths import PathLike
 from tonguetrace.learning.regressors import fit_regression
-from tonguetrace.learning.scores import correlation
-from tonguetrace.learning.splits import folds
-from tonguetrace.studies.tokens import ACOUSTIC, Token
+from tonguetrace.learning.scores import RESAMPLES, correlation, middle_95, resampling_weights, with_interval
+from tonguetrace.learning.splits import fold_masks
+from tonguetrace.studies.canonical import Components, canonical_by_chance, first_canonical
+from tonguetrace.studies.cases import Cases, choose_cases
+from tonguetrace.studies.tokens import ACOUSTIC, Token, Tokenising, tokens_of_all
+from tonguetrace.tracks import Progress
 
-FEWEST_TOKENS = 10
-_COMPONENTS = 2
-_REPEATS = 0.95  # a visual feature that correlates this well with another adds nothing
-_SPEAKERS_AS_CASES = 8
+PERMUTATIONS = 1999
+ALL = "all"  # in place of a label, for the mean over them
+# A visual feature that correlates this well with another adds nothing. The paper drops one at 0.97.
+_REPEATS = 0.95
 _FOLDS = 5
 
 
-def study_curves(tokens: Sequence[Token], *, permutations: int = 1999, seed: int = 0) -> dict[str, Any]:
-    """Tidy rows of `correlations`, `loadings` and `prediction`, for each label with enough cases.
+@dataclass(frozen=True)
+class CurveCorrelation:
+    """The first canonical correlation of two acoustic features with two visual ones, for one label.
 
-    With eight speakers or more, a case is a speaker's mean token, as in the paper. With fewer, it
-    is a token, less its speaker's mean.
+    `_low` and `_high` bound the middle 95%: of the permutations for `r_by_chance`, and of a bootstrap over
+    cases for `r_held_out`. `structure` has each component's correlation with its side's variate.
     """
+
+    label: str
+    cases: int
+    acoustic: str
+    visual: str
+    r: float
+    r_by_chance: float
+    r_by_chance_low: float
+    r_by_chance_high: float
+    r_held_out: float | None
+    r_held_out_low: float | None
+    r_held_out_high: float | None
+    p: float
+    p_corrected: float
+    structure: dict[str, float]
+
+
+@dataclass(frozen=True)
+class CurveLoading:
+    """One point of a principal component. `position` runs from 0 to 1 through the token."""
+
+    label: str
+    feature: str
+    component: int
+    variance_share: float
+    position: float
+    loading: float
+
+
+@dataclass(frozen=True)
+class CurvePrediction:
+    """How much of an acoustic curve the face predicts, beyond the label's mean curve."""
+
+    label: str
+    feature: str
+    r2_held_out: float | None
+    r2_held_out_low: float | None
+    r2_held_out_high: float | None
+
+
+@dataclass(frozen=True)
+class CurveStudy:
+    """What `study_curves` found."""
+
+    cases: str  # "speakers" or "tokens"
+    components: int  # of each feature's curve
+    dropped_features: dict[str, str]  # and why
+    labels_left_out: list[str]  # for too few cases
+    correlations: list[CurveCorrelation]
+    loadings: list[CurveLoading]
+    prediction: list[CurvePrediction]
+    mean_prediction: list[CurvePrediction]
+    source: Path | None = field(default=None, repr=False)  # the corpus
+
+
+def study_curves(
+    corpus: Corpus | PathLike,
+    *,
+    labels: str | Sequence[str] = (),
+    cut: str = Tokenising.cut,
+    tier: str | None = None,
+    points: tuple[int, int] = Tokenising.points,
+    spline: bool = False,
+    analysis: str = Tokenising.analysis,
+    least_voiced: float = Tokenising.least_voiced,
+    permutations: int = PERMUTATIONS,
+    keep_faulty: bool = False,
+    progress: Progress | None = None,
+) -> CurveStudy:
+    """Correlate the shapes of F0, formant and energy curves with those of the lips, label by label.
+
+    Tokens are the intervals of `tier`, or with `cut="closures"` the stretches between two lip closures;
+    `labels` picks some. Their acoustic and visual curves are resampled to `points`, linearly or by a
+    `spline`. `analysis` is as for `measure_acoustics`. A token needs `least_voiced` of its frames voiced.
+    `keep_faulty` also uses the takes that `check` would leave out.
+
+    >>> study = study_curves(open_corpus("lab"), labels=["IY", "AE"])
+    >>> study.cases, max(study.correlations, key=lambda row: row.r_held_out).p_corrected < 0.05
+    ('tokens', True)
+    """
+    corpus = open_corpus(corpus)
+    if permutations < 1:
+        raise TonguetraceError(f"permutations must be above 0, not {permutations}")
+    wanted = [labels] if isinstance(labels, str) else list(labels)
+    tokenising = Tokenising(cut, tier, points, spline, analysis, least_voiced)
+    tokens = tokens_of_all(usable_takes(corpus, keep_faulty=keep_faulty).takes, tokenising, progress)
+    found = {token.label for token in tokens}
+    if found and (unknown := [label for label in wanted if label not in found]):
+        raise TonguetraceError(
+            f"no voiced token has the label {', '.join(unknown)}; there are {' '.join(sorted(found)[:60])}"
+        )
+    chosen = [token for token in tokens if not wanted or token.label in wanted]
+    return replace(analyse_curves(chosen, permutations=permutations), source=corpus.source)
+
+
+def analyse_curves(tokens: Sequence[Token], *, permutations: int = PERMUTATIONS) -> CurveStudy:
     if not tokens:
         raise TonguetraceError(
             "there are no voiced tokens with a face; the corpus needs labels, or lip closures to --cut at"
         )
-    visual, dropped = _distinct_features(tokens)
-    by_speakers = len({token.speaker for token in tokens}) >= _SPEAKERS_AS_CASES
-    rng, nulls = np.random.default_rng(seed), []
-    result: dict[str, Any] = {"cases": "speakers" if by_speakers else "tokens", "dropped_features": dropped}
-    result |= {"correlations": [], "loadings": [], "prediction": []}
-    for label in sorted({token.label for token in tokens}):
-        curves, speakers = _cases([token for token in tokens if token.label == label], by_speakers)
-        if len(speakers) < FEWEST_TOKENS:
-            continue
-        shapes = {name: _Shapes(curves[name]) for name in (*ACOUSTIC, *visual)}
-        result["loadings"] += [
-            {"label": label, "feature": name} | row
-            for name, shape in shapes.items()
-            for row in shape.loadings()
-        ]
-        # Cases change places only within a speaker, and all of a label's tests share the draws.
-        orders = np.tile(np.arange(len(speakers)), (permutations, 1))
-        for speaker in set(speakers):
-            orders[:, speakers == speaker] = rng.permuted(orders[:, speakers == speaker], axis=1)
-        splits = [
-            (held, {n: _Shapes(curves[n][~held]).scores(curves[n]) for n in shapes})
-            for held in folds(np.arange(len(speakers)).astype(str).tolist(), _FOLDS)
-        ]
-        for heard in combinations(ACOUSTIC, 2):
-            for seen in combinations(visual, min(2, len(visual))):
-                sides = [
-                    np.hstack([shapes[name].scores(curves[name]) for name in names])
-                    for names in (heard, seen)
-                ]
-                r, weights = first_canonical(*sides)
-                first, second = (_orthonormal(side)[0] for side in sides)
-                nulls.append(
-                    np.linalg.svd(first.T @ second[orders], compute_uv=False)[:, 0]
-                    if r
-                    else np.zeros(permutations)
-                )
-                structure = {
-                    f"{kind}_{1 + i // _COMPONENTS}_pc{1 + i % _COMPONENTS}": value
-                    for kind, side, weight in zip(("acoustic", "visual"), sides, weights, strict=True)
-                    for i, value in enumerate(correlation(side, np.tile(side @ weight, (side.shape[1], 1)).T))
-                }
-                row = {
-                    "label": label,
-                    "cases": len(speakers),
-                    "acoustic": " + ".join(heard),
-                    "visual": " + ".join(seen),
-                    "r": r,
-                }
-                result["correlations"].append(
-                    row
-                    | {
-                        "r_by_chance": nulls[-1].mean(),
-                        "r_held_out": _held_out(splits, heard, seen),
-                        "p": None,
-                        "p_corrected": None,
-                    }
-                    | structure
-                )
-        result["prediction"] += [{"label": label} | row for row in _predict(curves, splits, visual)]
-    if not nulls:
-        raise TonguetraceError(f"no label has {FEWEST_TOKENS} voiced {result['cases']} with a face")
-    _add_p_values(result["correlations"], np.array(nulls))
-    return result
-
-
-class _Shapes:
-    """The top principal components of one feature's curves."""
-
-    def __init__(self, curves: np.ndarray) -> None:
-        self.mean = curves.mean(axis=0)
-        _, sizes, axes = np.linalg.svd(curves - self.mean, full_matrices=False)
-        self.axes = axes[:_COMPONENTS] * np.where(axes[:_COMPONENTS].sum(axis=1, keepdims=True) < 0, -1, 1)
-        self.shares = sizes[:_COMPONENTS] ** 2 / ((sizes**2).sum() + 1e-30)
-
-    def scores(self, curves: np.ndarray) -> np.ndarray:
-        return (curves - self.mean) @ self.axes.T
-
-    def loadings(self) -> list[dict[str, Any]]:
-        return [
-            {"component": number, "variance_share": share, "position": position, "loading": loading}
-            for number, (axis, share) in enumerate(zip(self.axes, self.shares, strict=True), 1)
-            for position, loading in zip(np.linspace(0, 1, len(axis)), axis, strict=True)
-        ]
-
-
-def _orthonormal(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A basis of the centred columns, and the matrix that gives it."""
-    centred, scale = values - values.mean(axis=0), values.std(axis=0) + 1e-12
-    basis, sizes, axes = np.linalg.svd(centred / scale, full_matrices=False)
-    kept = sizes > 1e-3
-    return basis[:, kept], axes[kept].T / sizes[kept] / scale[:, None]
-
-
-def first_canonical(first: np.ndarray, second: np.ndarray) -> tuple[float, tuple[np.ndarray, np.ndarray]]:
-    """The first canonical correlation of two sets of columns, and each set's weights."""
-    (one, to_one), (other, to_other) = _orthonormal(first), _orthonormal(second)
-    if not (one.size and other.size):
-        return 0.0, (np.zeros(first.shape[1]), np.zeros(second.shape[1]))
-    left, sizes, right = np.linalg.svd(one.T @ other)
-    # The sign is free. Fix it, so that folds and labels can be compared.
-    sign = np.sign(to_other @ right[0])[0] or 1
-    return float(sizes[0]), (sign * to_one @ left[:, 0], sign * to_other @ right[0])
-
-
-Splits = list[tuple[np.ndarray, dict[str, np.ndarray]]]
-
-
-def _held_out(splits: Splits, heard: Sequence[str], seen: Sequence[str]) -> float:
-    """The correlation of the two variates on cases that neither components nor weights have seen."""
-    variates = np.zeros((2, len(splits[0][0])))
-    for held, scores in splits:
-        sides = [np.hstack([scores[name] for name in names]) for names in (heard, seen)]
-        weights = first_canonical(*(side[~held] for side in sides))[1]
-        variates[:, held] = [side[held] @ weight for side, weight in zip(sides, weights, strict=True)]
-    return float(variates[0] @ variates[1] / (np.linalg.norm(variates, axis=1).prod() + 1e-30))
-
-
-def _predict(curves: dict[str, np.ndarray], splits: Splits, visual: Sequence[str]) -> list[dict[str, Any]]:
-    """Held-out R² of each acoustic curve from the face's shapes, against the label's mean curve."""
-    rows = []
-    for name in ACOUSTIC:
-        errors = np.zeros(2)
-        for held, scores in splits:
-            face, target = np.hstack([scores[feature] for feature in visual]), curves[name]
-            estimate = fit_regression("quick", face[~held], target[~held], np.arange((~held).sum()))(
-                face[held]
+    visual, dropped = _distinct_visual_features(tokens)
+    design, cases = choose_cases(tokens, [*ACOUSTIC, *visual])
+    rng = np.random.default_rng(0)
+    labels = [_Label(label, own, design.components, permutations, rng) for label, own in cases.items()]
+    feature_pairs = list(product(combinations(ACOUSTIC, 2), combinations(visual, min(2, len(visual)))))
+    tests = [label.correlate(acoustic, seen) for label in labels for acoustic, seen in feature_pairs]
+    explained = {label.name: {name: label.explained(name, visual) for name in ACOUSTIC} for label in labels}
+    return CurveStudy(
+        cases=design.cases,
+        components=design.components,
+        dropped_features=dropped,
+        labels_left_out=sorted({token.label for token in tokens} - set(cases)),
+        correlations=_with_p_values(tests),
+        loadings=[loading for label in labels for loading in label.loadings()],
+        prediction=[
+            CurvePrediction(label, feature, *with_interval(draws))
+            for label, features in explained.items()
+            for feature, draws in features.items()
+        ],
+        mean_prediction=[
+            CurvePrediction(
+                ALL, name, *with_interval(np.mean([own[name] for own in explained.values()], axis=0))
             )
-            errors += [
-                ((guess - target[held]) ** 2).sum() for guess in (estimate, target[~held].mean(axis=0))
-            ]
-        rows.append({"feature": name, "r2_held_out": 1 - errors[0] / (errors[1] + 1e-30)})
-    return rows
+            for name in ACOUSTIC
+        ],
+    )
 
 
-def _add_p_values(rows: list[dict[str, Any]], nulls: np.ndarray) -> None:
+class _Label:
+    """One label's cases as component scores, with the folds and the draws that all its tests share."""
+
+    def __init__(
+        self, name: str, cases: Cases, components: int, permutations: int, rng: np.random.Generator
+    ) -> None:
+        self.name, self.curves = name, cases.curves
+        self.components = {name: Components.of(curves, components) for name, curves in self.curves.items()}
+        self.scores = {name: self.components[name].scores(curves) for name, curves in self.curves.items()}
+        # A fold's components are those of the cases that it does not hold out.
+        self.folds = [
+            (held, {name: Components.of(c[~held], components).scores(c) for name, c in self.curves.items()})
+            for held in fold_masks([str(case) for case in range(len(cases))], _FOLDS)
+        ]
+        self.orders = np.tile(np.arange(len(cases)), (permutations, 1))
+        for block in np.unique(cases.blocks):
+            self.orders[:, cases.blocks == block] = rng.permuted(
+                self.orders[:, cases.blocks == block], axis=1
+            )
+        self.weights = resampling_weights(len(cases), RESAMPLES, rng.spawn(1)[0])
+
+    def correlate(
+        self, acoustic: Sequence[str], visual: Sequence[str]
+    ) -> tuple[CurveCorrelation, np.ndarray]:
+        """The test, still without its p-values, and its r for each permutation."""
+        sides = _side_by_side(self.scores, acoustic), _side_by_side(self.scores, visual)
+        r, weights = first_canonical(*sides)
+        by_chance = canonical_by_chance(*sides, self.orders)
+        structure = self._structure("acoustic", acoustic, weights[0]) | self._structure(
+            "visual", visual, weights[1]
+        )
+        test = CurveCorrelation(
+            self.name,
+            self.orders.shape[1],
+            " + ".join(acoustic),
+            " + ".join(visual),
+            r,
+            float(by_chance.mean()),
+            *middle_95(by_chance),
+            *with_interval(self._held_out_r(acoustic, visual)),
+            p=1.0,
+            p_corrected=1.0,
+            structure=structure,
+        )
+        return test, by_chance
+
+    def explained(self, feature: str, visual: Sequence[str]) -> np.ndarray:
+        """Held-out R² of an acoustic curve from the face, for the cases and for each bootstrap of them."""
+        curves = self.curves[feature]
+        from_face, from_mean = np.zeros((2, *curves.shape))
+        for held, scores in self.folds:
+            face = _side_by_side(scores, visual)
+            ridge = fit_regression("quick", face[~held], curves[~held], np.arange((~held).sum()))
+            from_face[held], from_mean[held] = ridge(face[held]), curves[~held].mean(axis=0)
+        error, baseline = (
+            self.weights @ ((guess - curves) ** 2).sum(axis=1) for guess in (from_face, from_mean)
+        )
+        return 1 - error / (baseline + 1e-30)
+
+    def loadings(self) -> Iterator[CurveLoading]:
+        for feature, found in self.components.items():
+            for number, (axis, share) in enumerate(zip(found.axes, found.variance_shares, strict=True), 1):
+                for position, loading in zip(np.linspace(0, 1, len(axis)), axis, strict=True):
+                    yield CurveLoading(
+                        self.name, feature, number, float(share), float(position), float(loading)
+                    )
+
+    def _held_out_r(self, acoustic: Sequence[str], visual: Sequence[str]) -> np.ndarray:
+        """The variates' correlation on cases that neither components nor weights have seen."""
+        heard, seen = np.zeros((2, self.orders.shape[1]))
+        for held, scores in self.folds:
+            first, second = _side_by_side(scores, acoustic), _side_by_side(scores, visual)
+            first_weights, second_weights = first_canonical(first[~held], second[~held])[1]
+            heard[held], seen[held] = first[held] @ first_weights, second[held] @ second_weights
+        sizes = np.sqrt((self.weights @ heard**2) * (self.weights @ seen**2))
+        return self.weights @ (heard * seen) / (sizes + 1e-30)
+
+    def _structure(self, side: str, features: Sequence[str], weights: np.ndarray) -> dict[str, float]:
+        scores = _side_by_side(self.scores, features)
+        variate = np.broadcast_to((scores @ weights)[:, None], scores.shape)
+        names = [
+            f"{side}_{number}_pc{component + 1}"
+            for number, feature in enumerate(features, 1)
+            for component in range(self.scores[feature].shape[1])
+        ]
+        return dict(zip(names, np.nan_to_num(correlation(scores, variate)).tolist(), strict=True))
+
+
+def _side_by_side(scores: dict[str, np.ndarray], features: Sequence[str]) -> np.ndarray:
+    return np.hstack([scores[feature] for feature in features])
+
+
+def _with_p_values(tests: Sequence[tuple[CurveCorrelation, np.ndarray]]) -> list[CurveCorrelation]:
     """Each test's own, and corrected for all of them by Westfall and Young's maximum statistic."""
-    observed = np.array([row["r"] for row in rows])
-    draws = np.arctanh(np.column_stack([observed, nulls]).clip(0, 1 - 1e-9))
+    draws = np.arctanh(np.array([np.r_[test.r, by_chance] for test, by_chance in tests]).clip(0, 1 - 1e-9))
     # Labels differ in their counts, so each test is first put on its own null's scale.
     draws = (draws - draws.mean(axis=1, keepdims=True)) / (draws.std(axis=1, keepdims=True) + 1e-12)
-    largest = draws.max(axis=0)
-    for row, own in zip(rows, draws, strict=True):
-        row["p"], row["p_corrected"] = (np.mean(own >= own[0] - 1e-9), np.mean(largest >= own[0] - 1e-9))
+    found = draws[:, :1] - 1e-9
+    own, corrected = (draws >= found).mean(axis=1), (draws.max(axis=0) >= found).mean(axis=1)
+    return [
+        replace(test, p=float(p), p_corrected=float(p_corrected))
+        for (test, _), p, p_corrected in zip(tests, own, corrected, strict=True)
+    ]
 
 
-def _distinct_features(tokens: Sequence[Token]) -> tuple[list[str], dict[str, str]]:
-    kept: list[str] = []
+def _distinct_visual_features(tokens: Sequence[Token]) -> tuple[list[str], dict[str, str]]:
+    """Those that every token has and that repeat no other; and why each of the others is dropped."""
+    kept: dict[str, np.ndarray] = {}
     dropped = {}
-    shared = [
-        name
-        for name in tokens[0].curves
-        if name not in ACOUSTIC and all(name in token.curves for token in tokens)
-    ]
-    values = {name: np.concatenate([token.curves[name] for token in tokens])[:, None] for name in shared}
-    for name in shared:
-        if twin := next(
-            (other for other in kept if abs(correlation(values[name], values[other])[0]) > _REPEATS), None
-        ):
-            dropped[name] = f"repeats {twin}"
+    for name in dict.fromkeys(name for token in tokens for name in token.curves if name not in ACOUSTIC):
+        if not all(name in token.curves for token in tokens):
+            dropped[name] = "is missing from some takes"
+            continue
+        values = np.concatenate([token.curves[name] for token in tokens])[:, None]
+        twins = [other for other in kept if abs(correlation(values, kept[other])[0]) > _REPEATS]
+        if twins:
+            dropped[name] = f"repeats {twins[0]}"
         else:
-            kept.append(name)
-    return kept, dropped
-
-
-def _cases(tokens: list[Token], by_speakers: bool) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Cases × points for each feature, and the group within which each case may change places."""
-    speakers, index = np.unique([token.speaker for token in tokens], return_inverse=True)
-    curves = {
-        name: np.array([token.curves[name] for token in tokens])
-        for name in tokens[0].curves
-        if all(name in t.curves for t in tokens)
-    }
-    means = {
-        name: np.array([values[index == i].mean(axis=0) for i in range(len(speakers))])
-        for name, values in curves.items()
-    }
-    if by_speakers:
-        return means, np.zeros(len(speakers), int)
-    has_company = np.bincount(index)[index] > 1
-    return {name: (values - means[name][index])[has_company] for name, values in curves.items()}, index[
-        has_company
-    ]
+            kept[name] = values
+    if not kept:
+        raise TonguetraceError("the takes have no face measure in common")
+    return list(kept), dropped

@@ -14,6 +14,7 @@ BANDS = {
     "A": "0–1.56 Hz",
 }
 _LEVELS = 4
+_MARGIN = 144  # frames: half the longest filter, 9 × 15, rounded up to a multiple of 2**_LEVELS
 
 
 def _cubic_spline_wavelet() -> pywt.Wavelet:
@@ -39,12 +40,13 @@ def split_into_bands(values: np.ndarray) -> dict[str, np.ndarray]:
     The transform is undecimated, so a band does not depend on where a take starts. The take is
     mirrored at both ends, which adds no step and suits takes as short as the filters.
     """
-    margin = 144
-    padded = np.pad(values, ((margin, margin + -len(values) % 2**_LEVELS), (0, 0)), "symmetric")
+    padded = np.pad(values, ((_MARGIN, _MARGIN + -len(values) % 2**_LEVELS), (0, 0)), "symmetric")
     wavelet = _cubic_spline_wavelet()
     levels = pywt.swt(padded, wavelet, _LEVELS, axis=0, trim_approx=True)
     parts = [
         pywt.iswt([c * (i == kept) for i, c in enumerate(levels)], wavelet, axis=0)
         for kept in range(_LEVELS + 1)
     ]
-    return {name: part[margin : margin + len(values)] for name, part in zip(BANDS, parts[::-1], strict=True)}
+    return {
+        name: part[_MARGIN : _MARGIN + len(values)] for name, part in zip(BANDS, parts[::-1], strict=True)
+    }
