@@ -2,8 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tonguetrace.cli.options import add_output
-from tonguetrace.corpus.description import open_corpus
-from tonguetrace.corpus.drafting import draft_description
+from tonguetrace.corpus.drafting import describe
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,9 +11,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    path = options.output or options.folder / "corpus.toml"
-    to_do = draft_description(options.folder, path)
-    corpus = open_corpus(path)
-    print(f"{path}: {corpus}. Next:")
-    for step in [*to_do, f"run tonguetrace check {path}"]:
+    draft = describe(options.folder, options.output, force=options.force)
+    print(f"{draft.path}: {draft.corpus}.")
+    for remark in draft.remarks:
+        print(f"- {remark}")
+    print("Next:")
+    for step in [*draft.to_do, f"run tonguetrace check {draft.path}"]:
         print(f"- {step}")

@@ -1,100 +1,154 @@
 """A first description of a folder, for its owner to finish."""
 
 import os
+import re
+import tomllib
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from tonguetrace.corpus.description import write_description
+from tonguetrace.corpus.description import RECIPES, Corpus, open_corpus, recipe_names
+from tonguetrace.corpus.description_file import write_description
+from tonguetrace.corpus.motion_draft import MotionDraft, draft_motion, spread_over
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.folders import visible_files
-from tonguetrace.io.labels import read_labels
-from tonguetrace.io.motion import MOTION_SUFFIXES, read_motion
-from tonguetrace.io.readers.matlab import mview_entries
-from tonguetrace.io.sound import MEDIA_SUFFIXES, VIDEO_SUFFIXES
-from tonguetrace.io.suffixes import LABEL_SUFFIXES
-from tonguetrace.motion.sensors import with_standard_names
-from tonguetrace.tracks import coordinates
+from tonguetrace.io.folders import holds_saved_tracks, visible_files
+from tonguetrace.io.labels import holds_labels, is_transcript, read_labels
+from tonguetrace.io.paths import PathLike, stored_path
+from tonguetrace.io.readers.matlab import is_sound, mview_entries
+from tonguetrace.io.readers.registry import MOTION_SUFFIXES
+from tonguetrace.io.suffixes import AUDIO_SUFFIXES, LABEL_SUFFIXES, VIDEO_SUFFIXES
+from tonguetrace.io.writing import claim
+from tonguetrace.motion.plausibility import implausible_range, misplaced_sensors
 
 _SUFFIXES = {
     "motion": MOTION_SUFFIXES,
-    "sound": MEDIA_SUFFIXES - VIDEO_SUFFIXES,
-    "labels": frozenset(map(str.lower, LABEL_SUFFIXES)),
+    "sound": AUDIO_SUFFIXES,
+    "labels": [suffix.lower() for suffix in LABEL_SUFFIXES],
     "video": VIDEO_SUFFIXES,
 }
+# Text beside other files of the same name is an export, a prompt or a log, so it counts for less.
+_WEIGHTS = {".csv": 0.4, ".txt": 0.3}
 _TOP = """names finds speaker and text in a take's name. Without it the speaker is the subfolder,
 and each take is a text of its own. For example:
 names = '(?P<speaker>[A-Z]+)_(?P<text>\\d+)'"""
-_LAYOUT = """State only what the files do not:
-rate = 250
-units = "mm"              # or cm, m, um, mm/100
-axes = "forward,left,up"  # the way in which each of the file's axes grows
-lag = 0.0                 # seconds by which the motion leads the sound"""
-_NAMES = """Name the sensors in the files' order; "" leaves one out. Models need tongue_tip,
-tongue_body or tongue_dorsum, and also use jaw, upper_lip, lower_lip, left_lip_corner and
-right_lip_corner. Other names, such as those of reference sensors, are yours to choose."""
 
 
-def draft_description(folder: Path, path: Path) -> list[str]:
-    """Write a description of `folder` to `path`, and return what is left for the user to state."""
-    if path.exists():
-        raise TonguetraceError(f"{path}: is there already, and may hold your edits; choose another name")
-    files, patterns, examples = visible_files(folder), {}, {}
+@dataclass(frozen=True)
+class Draft:
+    """A description that `describe` wrote."""
+
+    path: Path
+    corpus: Corpus
+    recipe: str | None = None  # that the folder fits, and that the description copies
+    sensors: tuple[str, ...] = ()  # as written, in the files' order; none if the files' own names do
+    axes: str | None = None  # as written
+    remarks: tuple[str, ...] = ()  # what was found or proposed
+    to_do: tuple[str, ...] = ()  # what is left for the user to state
+
+
+def describe(folder: PathLike, path: PathLike | None = None, *, force: bool = False) -> Draft:
+    """Draft a description of a folder of takes, in `path` or else in the folder's `corpus.toml`.
+
+    A folder that fits a recipe gets a copy of it. Otherwise, sensors without names get them, and the
+    files their axes, from where the sensors lie and how they move, if that is clear.
+
+    >>> draft = describe("lab", "lab/mine.toml")
+    >>> print(draft.corpus, *draft.to_do)
+    16 takes of 2 speakers
+    """
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise TonguetraceError(f"{folder}: no such folder")
+    output = claim(path or folder / "corpus.toml", suffixes=[".toml"], force=force, command="describe")
+    top = {"folder": stored_path(folder, output)}
+    files = _files_by_role(folder)
+    motion = draft_motion(files["motion"], files.get("sound", [])) if "motion" in files else MotionDraft()
+    if recipe := next((name for name in recipe_names() if _fits(folder, name, motion)), None):
+        document = tomllib.loads((RECIPES / f"{recipe}.toml").read_text("utf-8"))
+        write_description(output, top | document, {"": f"A copy of the recipe {recipe}."})
+        stated = document.get("motion", {})
+        remark = f"the folder fits the recipe {recipe}, which this copies; --recipe {recipe} does the same"
+        sensors = tuple(stated.get("sensors", ()))
+        return Draft(output.path, open_corpus(output), recipe, sensors, stated.get("axes"), (remark,))
+    document = top | {"files": _patterns(folder, files), "motion": motion.settings}
+    write_description(output, document, {"": _TOP, "motion": "\n".join(motion.comments)})
+    return Draft(
+        output.path,
+        open_corpus(output),
+        sensors=tuple(motion.settings.get("sensors", ())),
+        axes=motion.settings.get("axes"),
+        remarks=motion.remarks,
+        to_do=motion.to_do,
+    )
+
+
+def _files_by_role(folder: Path) -> dict[str, list[Path]]:
+    """For each role that the folder has, the files of its commonest kind."""
+    everything, files = visible_files(folder), {}
     for role, suffixes in _SUFFIXES.items():
-        found = [file for file in files if file.suffix.lower() in suffixes]
+        found = [file for file in everything if file.suffix.lower() in suffixes]
+        if role == "sound":
+            found = [file for file in found if not holds_saved_tracks(file)]
         if found:
-            # Text beside binary files of the same name is an export, a prompt or a log.
             counts = Counter(file.suffix.lower() for file in found)
-            suffix = max(counts, key=lambda s: counts[s] * (0.4 if s in (".txt", ".csv") else 1))
-            found = [file for file in found if file.suffix.lower() == suffix]
-            patterns[role], examples[role] = _pattern(folder, found), found[0]
-    if not patterns.keys() & {"motion", "video"}:
+            suffix = max(counts, key=lambda suffix: counts[suffix] * _WEIGHTS.get(suffix, 1))
+            files[role] = [file for file in found if file.suffix.lower() == suffix]
+    if not files.keys() & {"motion", "video"}:
         raise TonguetraceError(f"{folder}: holds no motion files and no video")
-    to_do, motion, remarks = [], dict[str, Any](), {"": _TOP, "motion": _LAYOUT}
-    if "video" in patterns:
+    if "labels" in files and is_transcript(files["labels"][0]):
+        files["transcript"] = files.pop("labels")
+    return files
+
+
+def _patterns(folder: Path, files: dict[str, list[Path]]) -> dict[str, str]:
+    patterns = {role: _pattern(folder, found) for role, found in files.items()}
+    if "video" in files:
         patterns.setdefault("sound", patterns["video"])
-    if example := examples.get("motion"):
-        try:
-            tracks = read_motion(example)
-        except TonguetraceError as error:
-            to_do.append(f"under [motion], state what this asks for: {error}")
-            remarks["motion"] += (
-                "\ncolumns = 3               # values for each sensor\n"
-                + _NAMES
-                + '\nsensors = ["tongue_tip"]'
-            )
-        else:
-            if example.suffix.lower() == ".mat" and any(
-                e["NAME"].upper() == "AUDIO" for e in mview_entries(example)
-            ):
-                patterns.setdefault("sound", patterns["motion"])
-                if read_labels(example):
-                    patterns.setdefault("labels", patterns["motion"])
-            if not any(name.startswith("tongue_") for name in with_standard_names(tracks)):
-                to_do.append("under [motion], give the sensors their names")
-                means = {p: tracks.array(coordinates([p], "xyz")) for p in tracks.points}
-                live = {
-                    p: np.nanmean(v, axis=0) for p, v in means.items() if np.isfinite(v).any(axis=0).all()
-                }
-                motion["sensors"] = [p if np.isfinite(v).any() else "" for p, v in means.items()]
-                remarks["motion"] = "\n".join(
-                    [_NAMES, f"Mean x, y and z in {example.name}, in mm:"]
-                    + [f"  {p}: {x:.0f}, {y:.0f}, {z:.0f}" for p, (x, y, z) in live.items()]
-                    + [_LAYOUT]
-                )
-    relative = Path(os.path.relpath(folder, path.parent)).as_posix()
-    write_description(path, {"folder": relative, "files": patterns, "motion": motion}, remarks)
-    return to_do
+    for role in _roles_inside(files["motion"][0]) if "motion" in files else ():
+        patterns.setdefault(role, patterns["motion"])
+    return patterns
+
+
+def _roles_inside(motion_file: Path) -> list[str]:
+    """What an MVIEW file or an AAA export holds beside its motion."""
+    try:
+        has_sound = motion_file.suffix.lower() == ".mat" and any(map(is_sound, mview_entries(motion_file)))
+        has_labels = holds_labels(motion_file) and bool(read_labels(motion_file))
+    except TonguetraceError:
+        return []
+    return [role for role, has in (("sound", has_sound), ("labels", has_labels)) if has]
 
 
 def _pattern(folder: Path, files: list[Path]) -> str:
     """Files of a kind lie side by side with the others, or in a folder of their own such as `pos`."""
     parents = {file.parent.relative_to(folder).parts for file in files}
-    name = "{take}" + files[0].suffix
+    name = "{take}" + _shared_ending(files)
     if len(parents) == 1:
         return "/".join([*parents.pop(), name])
     if all(len(parts) == 2 for parts in parents) and len({parts[1] for parts in parents}) == 1:
         return f"{{speaker}}/{parents.pop()[1]}/{name}"
     return Path(os.path.commonpath([Path(*parts) for parts in parents]), name).as_posix()
+
+
+def _shared_ending(files: list[Path]) -> str:
+    """The suffix, with a word before it that all share, as in `.tongue.csv` or DeepLabCut's `DLC_…`."""
+    endings = {found and found[0] for found in (re.search(r"(\.[a-z]+|DLC_.*)$", f.stem) for f in files)}
+    shared = endings.pop() if len(endings) == 1 and len(files) > 1 else None
+    return (shared or "") + files[0].suffix
+
+
+def _fits(folder: Path, recipe: str, draft: MotionDraft) -> bool:
+    """Whether the takes are named as the recipe expects, and their sensors then lie as it says."""
+    try:
+        corpus = open_corpus(folder, recipe=recipe)
+        takes = [take for take in corpus.takes if take.has_motion]
+        named = [take for take in takes if re.search(corpus.description.names, take.name)]
+        if not corpus.description.names or len(named) <= len(takes) / 2:
+            return False
+        motions = [take.motion() for take in spread_over(named, 3)]
+    except TonguetraceError:
+        return False
+    usable = [
+        m for m in motions if "tongue_tip_z" in m and not (implausible_range(m) or misplaced_sensors(m))
+    ]
+    return len(usable) > len(motions) / 2 and draft.agrees_with(corpus.description.motion.sensors)

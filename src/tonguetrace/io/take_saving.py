@@ -53,7 +53,8 @@ def save_take(
     if tiers:
         write_textgrid(others["labels"], tiers, sound.duration if sound else float(tracks.time[-1]))
     if palate is not None:
-        write_rows(others["palate"], [{"x (mm)": x, "z (mm)": z} for x, *_, z in palate])
+        headings = [f"{axis} (mm)" for axis in ("xz" if palate.shape[1] == 2 else "xyz")]
+        write_rows(others["palate"], [dict(zip(headings, point, strict=True)) for point in palate])
     return []
 
 

@@ -45,7 +45,7 @@ class _Parts:
 
     sound: "Sound | None" = None
     tiers: Tiers | None = None
-    palate: np.ndarray | None = None
+    palate: np.ndarray | None = None  # points × (x, y, z)
     other_fields: tuple[str, ...] = ()
 
 
@@ -94,7 +94,7 @@ def convert(
     if holds_a_take(claimed):
         parts = _with_companions(parts, source, tracks)
     if derived:
-        tracks = derive_channels(tracks, palate=parts.palate)
+        tracks = derive_channels(tracks, palate=None if parts.palate is None else parts.palate[:, [0, 2]])
     if carries_over:
         parts = _changed_parts(parts, own, layout)
     _note_losses(tracks, claimed.path)
@@ -122,7 +122,7 @@ def _own_parts(source: Path, layout: Layout) -> _Parts:
     return _Parts(
         _read_sound(source) if any(map(is_sound, entries)) else None,
         tiers,
-        read_palate(source, layout) if holds_palate(source) else None,
+        read_palate(source, layout, lateral=True) if holds_palate(source) else None,
         tuple(field for field in dict.fromkeys(filled) if field not in kept),
     )
 
@@ -134,7 +134,7 @@ def _with_named_parts(
         own,
         sound=_read_sound(sound) if sound else own.sound,
         tiers=read_labels(textgrid) if textgrid else own.tiers,
-        palate=read_palate(palate, layout) if palate else own.palate,
+        palate=read_palate(palate, layout, lateral=True) if palate else own.palate,
     )
 
 

@@ -97,6 +97,7 @@ class RawMotion:
     orientations: np.ndarray | None = None  # frames × sensors × 4: quaternions, scalar first
     angles: np.ndarray | None = None  # frames × sensors × any number
     angle_names: Sequence[str] = NUMBERED_ANGLES
+    own_names: Sequence[str] = ()  # where the file numbers its sensors otherwise than from 1 on
     others: dict[str, np.ndarray] = field(default_factory=dict)  # measures that are no sensor's, by frame
 
 
