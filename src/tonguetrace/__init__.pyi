@@ -9,6 +9,8 @@ from .coaching.assessment import assess as assess
 from .corpus.checks import check as check
 from .corpus.description import Corpus as Corpus
 from .corpus.description import open_corpus as open_corpus
+from .corpus.drafting import Draft as Draft
+from .corpus.drafting import describe as describe
 from .corpus.findings import Finding as Finding
 from .corpus.findings import Findings as Findings
 from .corpus.gesture_table import Gesture as Gesture
