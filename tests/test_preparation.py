@@ -96,10 +96,18 @@ def test_a_run_in_which_all_fails_or_that_meets_a_strangers_file_changes_nothing
         prepare(raw, clean, force=True)
 
 
+def test_a_prepared_folder_inside_the_corpus_is_no_part_of_it(raw):
+    (raw / "corpus.toml").write_text("[files]\nmotion = '{take}.csv'")
+    for _ in range(2):
+        assert len(prepare(raw, raw / "clean").corpus) == len(open_corpus(raw)) == 4
+
+
 @pytest.mark.parametrize("format", ["mat", "ssff"])
 def test_other_formats_replace_the_last_and_hold_the_same_takes(raw, clean, format):
     expected, source = open_corpus(clean).takes[0].motion(), open_corpus(raw).takes[0]
-    take = prepare(raw, clean, format=format).corpus.takes[0]
+    prepared = prepare(raw, clean, format=format)
+    take = prepared.corpus.takes[0]
+    assert prepared.left_in_place == (() if format == "mat" else ("sound", "labels"))
     assert {path.suffix for path in clean.glob("motion/?_0?.*")} - {".json"} == {f".{format}"}
     assert made.distance(take.motion(), expected, made.TONGUE_XZ) < 1e-4 and take.labels() == source.labels()
     if format == "mat":

@@ -54,4 +54,6 @@ def run(options: Namespace) -> int:
     for name, why in prepared.failed.items():
         print(f"tonguetrace: {name}: {why}", file=sys.stderr)
     print(f"{prepared.description} describes the prepared takes; {len(prepared.failed)} failed.")
+    if parts := " or ".join(prepared.left_in_place):
+        print(f"A .{options.format} cannot hold {parts}, so the description points to the old files.")
     return int(bool(prepared.failed))

@@ -18,6 +18,7 @@ from tonguetrace.io.paths import PathLike
 
 RECIPES = Path(__file__).with_name("recipes")
 DESCRIPTION_NAME = "corpus.toml"
+PREPARED_MARK = "Written by tonguetrace prepare"
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,7 +82,7 @@ class Corpus:
             take
             for take in self.takes
             if (not speakers or take.speaker in speakers)
-            and (not texts or any(_is_text(take.text, t) for t in texts))
+            and (not texts or any(_is_text(take.text, str(t)) for t in texts))
         ]
         if not takes:
             raise TonguetraceError(f"{self.source}: no take has the text {', '.join(texts)}")
@@ -163,12 +164,19 @@ def _matching_files(folder: Path, description: Description) -> Iterator[tuple[Ro
     for role in description.files:
         for fixed, expression in map(_split_pattern, description.patterns(role)):
             if (root := folder / fixed) not in listings:
-                listings[root] = visible_files(root)
+                listings[root] = _without_prepared(visible_files(root), folder)
             for path in listings[root]:
                 # macOS spells accents apart from their letters, and other systems do not.
                 relative = unicodedata.normalize("NFC", "/".join(path.parts[len(root.parts) :]))
                 if match := expression.fullmatch(relative):
                     yield role, path, match
+
+
+def _without_prepared(files: list[Path], folder: Path) -> list[Path]:
+    """What `prepare` wrote to a subfolder is a corpus of its own, though it may fit this one's patterns."""
+    descriptions = [path for path in files if path.name == DESCRIPTION_NAME and path.parent != folder]
+    prepared = [path.parent for path in descriptions if PREPARED_MARK.encode() in path.read_bytes()]
+    return [path for path in files if not any(map(path.is_relative_to, prepared))]
 
 
 def _take(

@@ -156,7 +156,15 @@ class GestureFinder:
 
     def _row(self, channel: str, start: float, end: float, middle: float) -> Gesture:
         word = _interval_at(self._words, middle)
-        return Gesture(self.take.name, self._speaker, channel, start, end, word=word.label if word else "")
+        return Gesture(
+            self.take.name,
+            self._speaker,
+            channel,
+            start,
+            end,
+            motion="estimated" if self.take.is_estimate else "measured",
+            word=word.label if word else "",
+        )
 
     def _corrected(self, gesture: Gesture, trajectory: Trajectory) -> Gesture:
         """Where several corrections are for one gesture, the last holds."""

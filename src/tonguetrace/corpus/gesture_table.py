@@ -46,6 +46,7 @@ class Gesture:
     channel: str
     start: float
     end: float
+    motion: Literal["measured", "estimated"]
     label: str = ""
     ipa: str = ""
     word: str = ""
@@ -65,7 +66,7 @@ class Gesture:
 
     def row(self) -> Row:
         """The columns of the table; docs/gestures.md explains them."""
-        names = "file speaker word channel label ipa start end flag note corrected".split()
+        names = "file speaker motion word channel label ipa start end flag note corrected".split()
         row: Row = {name: getattr(self, name) for name in names} | self.landmarks._asdict()
         for prefix, movement in (("", self.closing), ("release_", self.release)):
             row |= {prefix + name: getattr(movement, name) for name in (*Movement._fields, "stiffness")}

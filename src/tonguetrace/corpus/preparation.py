@@ -33,6 +33,8 @@ class Prepared:
     description: Path
     written: list[str]
     failed: dict[str, str]
+    # What the format cannot hold, such as "sound". The description points to the old files for it.
+    left_in_place: tuple[str, ...]
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -94,7 +96,10 @@ def prepare(
     if not written:
         name, why = next(iter(failed.items()))
         raise TonguetraceError(f"{corpus.source}: no take could be prepared, as in {name}: {why}")
-    return Prepared(output.finish(), written, failed)
+    held = ("sound", "labels") if format == "mat" else ()
+    roles = {role for take in corpus.takes for role in take.files}
+    left = tuple(role for role in ("sound", "labels", "video") if role in roles and role not in held)
+    return Prepared(output.finish(), written, failed, left)
 
 
 def _require_possible(steps: PrepareSettings) -> None:

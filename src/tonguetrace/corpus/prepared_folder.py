@@ -16,7 +16,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from tonguetrace.corpus.description import DESCRIPTION_NAME, Corpus
+from tonguetrace.corpus.description import DESCRIPTION_NAME, PREPARED_MARK, Corpus
 from tonguetrace.corpus.description_file import Document, write_description
 from tonguetrace.corpus.settings import PrepareSettings, Settings
 from tonguetrace.corpus.take import System, Take
@@ -36,7 +36,7 @@ from tonguetrace.tracks import Tracks
 Format = Literal["csv", "mat", "ssff"]
 Streams = dict[System, Tracks]
 _COMMAND = "prepare"
-_REMARK = "Written by tonguetrace prepare. Once it is edited, a rerun needs --force."
+_REMARK = f"{PREPARED_MARK}. Once it is edited, a rerun needs --force."
 
 
 class PreparedFolder:

@@ -173,6 +173,10 @@ def open_takes(
             takes.append(opened(source))
         elif isinstance(source, Corpus) or _is_corpus(Path(source), recipe):
             corpus = source if isinstance(source, Corpus) else open_corpus(source, recipe=recipe)
+            if layout and layout != Layout():
+                raise TonguetraceError(
+                    f"{corpus.source}: give a corpus's sensors, units and axes under [motion]"
+                )
             takes += [
                 _of_corpus(take, corpus, textgrid, tier, palate, channel, model) for take in corpus.takes
             ]
