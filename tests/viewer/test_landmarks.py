@@ -56,8 +56,11 @@ def test_the_keys_pick_move_delete_and_undo(tmp_path, run, page, take, gestures)
             break
         viewer.press("i")
     assert "onset" in viewer.text("#spoken") and viewer.time == pytest.approx(float(cool["onset"]), abs=0.001)
-    viewer.press("ArrowLeft", "ArrowLeft", "ArrowLeft", "Delete", "Control+z", "Control+z", "Escape")
-    onset = float(gestures("--corrections", viewer.saved("Control+s"))["cool", "K"]["onset"])
+    viewer.press("ArrowLeft", "ArrowLeft", "ArrowLeft", "Shift+Delete", "Control+z", "Control+z")
+    viewer.press("k", "Delete", "j", "Escape")
+    corrected = gestures("--corrections", viewer.saved("Control+s"))["cool", "K"]
+    assert corrected["peak_velocity"] == "" and corrected["target"] == cool["target"]
+    onset = float(corrected["onset"])
     assert round(100 * onset, 3) == int(100 * float(cool["onset"])) - 1
     viewer.press("ArrowRight")
     assert viewer.time == pytest.approx(onset + 0.01)
@@ -71,6 +74,6 @@ def test_a_segment_with_no_gesture_can_be_given_one(tmp_path, run, page, take, g
     run("view", *take, "--corrections", tmp_path / "deleted.csv", "-o", tmp_path / "a.html")
     viewer = Viewer(page, tmp_path / "a.html")
     viewer.click("tongue_dorsum_z", (float(cool["start"]) + float(cool["end"])) / 2)
-    page.get_by_text("Add", exact=True).click()
+    page.get_by_text("Add gesture", exact=True).click()
     added = gestures("--corrections", viewer.saved("Control+s"))["cool", "K"]
     assert (added["corrected"], added["onset"], added["offset"]) == ("moved", cool["start"], cool["end"])

@@ -22,11 +22,11 @@ export class Stage {
     onThemeChange(redraw);
   }
 
-  /** `options` are those of `drawSide`. */
+  /** `options` are those of `drawSide`, and `closeUp`, another pose for the lips and the 3D tongue. */
   draw(pose, options = {}) {
     this.#shown = [pose, options];
     drawSide(byId("side"), this.#scene, pose, options);
-    if (byId("front").clientWidth) drawFront(byId("front"), this.#scene, pose);
-    this.#solid.draw(pose);
+    if (byId("front").clientWidth) drawFront(byId("front"), this.#scene, options.closeUp ?? pose);
+    this.#solid.draw(options.closeUp ?? pose);
   }
 }

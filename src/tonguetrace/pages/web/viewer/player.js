@@ -47,7 +47,7 @@ export class Player extends EventTarget {
 
   hear(take) {
     this.heard = take;
-    if (this.playing) this.#start();
+    if (this.playing) this.play();
     this.#changed();
   }
 

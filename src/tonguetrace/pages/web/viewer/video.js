@@ -4,19 +4,19 @@ import { bytesOf } from "./packed.js";
 
 const DRIFT = 0.08; // seconds by which a playing picture may stray before it is put back
 
-/** A take's silent picture, which follows the cursor. */
+/** A filmed take's silent picture, which follows the cursor. */
 export class Video {
   #element = byId("video");
-  #take;
+  #take = null;
 
-  constructor(take) {
-    this.#take = take;
-    this.#element.src = URL.createObjectURL(new Blob([bytesOf(take.video.bytes)], { type: "video/mp4" }));
-  }
-
-  show(pageTime, { playing, speed }) {
+  show(take, pageTime, { playing, speed }) {
     const element = this.#element;
-    const wanted = this.#take.ownTime(pageTime) + this.#take.video.lag;
+    if (take !== this.#take) {
+      this.#take = take;
+      URL.revokeObjectURL(element.src);
+      element.src = URL.createObjectURL(new Blob([bytesOf(take.video.bytes)], { type: "video/mp4" }));
+    }
+    const wanted = take.ownTime(pageTime) + take.video.lag;
     const time = clamp(wanted, 0, element.duration || Infinity);
     const runs = playing && time === wanted;
     element.playbackRate = speed;

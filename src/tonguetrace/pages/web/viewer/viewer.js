@@ -45,7 +45,7 @@ export class Viewer {
     );
     const chosen = settings.tracks.map((name) => this.#trackRows.get(name));
     this.timeline.setRows([...this.#fixedRows, ...(settings.landmarks ? this.landmarkRows : []), ...chosen]);
-    this.#heads.drawKey();
+    this.#heads.arrange(settings);
     this.refresh();
   }
 
@@ -84,6 +84,9 @@ export class Viewer {
     const { navigation, player } = this;
     new TimelinePointers(this.timeline, navigation);
     new ResizeObserver(this.refresh).observe(byId("timeline"));
+    new ResizeObserver(([{ target }]) => {
+      document.documentElement.style.setProperty("--pinned-height", `${target.offsetHeight}px`);
+    }).observe(byId("pinned"));
     window.onresize = this.refresh;
     navigation.addEventListener("change", this.refresh);
     navigation.addEventListener("move", () => this.#sayPlace());

@@ -22,7 +22,7 @@ export async function loadLandmarks({ signals, ...rest }) {
 /** Gives the viewer its rows of landmarks, and returns the commands that work on them. */
 export function addLandmarkEditor(viewer, landmarks) {
   const [take] = viewer.takes;
-  const gestures = new Gestures(landmarks, take.tracks.time.at(-1));
+  const gestures = new Gestures(landmarks, take.tracks.time);
   for (const { channel, tracks } of landmarks.signals) {
     const line = { take, tracks };
     for (const [order, name] of [...tracks.channels.keys()].entries()) {
@@ -46,9 +46,9 @@ function showPicked(viewer, gestures) {
   const text = mark ? describeMark(gestures, mark) : "Drag a landmark, or pick one with J and K.";
   const canMove = Boolean(mark) && gestures.stands(mark.gesture);
   setText(byId("picked"), text);
-  setText(byId("delete-gesture"), mark && !canMove ? "Add" : "Delete");
+  setText(byId("delete-gesture"), mark && !canMove ? "Add gesture" : "Delete gesture");
   byId("delete-gesture").disabled = !mark;
-  byId("landmark-earlier").disabled = byId("landmark-later").disabled = !canMove;
+  for (const id of ["landmark-earlier", "landmark-later", "delete-landmark"]) byId(id).disabled = !canMove;
   if (mark) {
     viewer.navigation.moveTo(mark.time);
     viewer.say(text);
@@ -88,11 +88,17 @@ function commandsOf({ settings, navigation, takes, landmarkRows }, gestures, rea
     ...only(canMove, [
       command("Move the picked landmark earlier", ["ArrowLeft"], nudge(-1), "landmark-earlier"),
       command("Move the picked landmark later", ["ArrowRight"], nudge(1), "landmark-later"),
+      command(
+        "Delete the picked landmark",
+        ["Delete", "Backspace"],
+        () => gestures.deleteLandmark(),
+        "delete-landmark",
+      ),
     ]),
     ...only(isPicked, [
       command(
         "Delete its gesture, or bring that back",
-        ["Delete", "Backspace"],
+        ["Shift+Delete", "Shift+Backspace"],
         () => gestures.deleteOrAdd(),
         "delete-gesture",
       ),

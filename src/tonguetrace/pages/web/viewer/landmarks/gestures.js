@@ -13,9 +13,10 @@ export class Gestures extends EventTarget {
   #history = [];
   #lastSaved;
 
-  constructor({ names, gestures }, duration) {
+  /** No landmark may leave the frames' `time`. */
+  constructor({ names, gestures }, time) {
     super();
-    Object.assign(this, { names, duration });
+    Object.assign(this, { names, first: time[0], last: time.at(-1) });
     this.all = gestures.toSorted((a, b) => a.columns.start - b.columns.start);
   }
 
@@ -66,11 +67,21 @@ export class Gestures extends EventTarget {
   move(time) {
     const { gesture, index } = this.picked;
     const isKnown = (other) => other !== null;
-    const earliest = gesture.times.slice(0, index).findLast(isKnown) ?? 0;
-    const latest = gesture.times.slice(index + 1).find(isKnown) ?? this.duration;
+    const earliest = gesture.times.slice(0, index).findLast(isKnown) ?? this.first;
+    const latest = gesture.times.slice(index + 1).find(isKnown) ?? this.last;
     gesture.times = gesture.times.with(index, clamp(time, earliest, latest));
     gesture.corrected = "moved";
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** Delete the picked landmark, and pick its neighbour. With the last one, the gesture goes. */
+  deleteLandmark() {
+    const { gesture, index } = this.picked;
+    const others = this.marksOf(gesture).filter((mark) => mark.index !== index);
+    if (!others.length) return this.deleteOrAdd();
+    this.begin();
+    Object.assign(gesture, { times: gesture.times.with(index, null), corrected: "moved" });
+    this.pick(others.find((mark) => mark.index > index) ?? others.at(-1));
   }
 
   /** Delete the picked gesture, or bring it back. One with no landmarks gets them spread over its segment. */
@@ -81,7 +92,7 @@ export class Gestures extends EventTarget {
     gesture.corrected = this.stands(gesture) ? "deleted" : "moved";
     if (index === null) {
       const spread = (_, order) => start + ((end - start) * order) / (this.names.length - 1);
-      gesture.times = this.names.map(spread).map((time) => clamp(time, 0, this.duration));
+      gesture.times = this.names.map(spread).map((time) => clamp(time, this.first, this.last));
     }
     this.pick({ gesture, index: index ?? this.names.indexOf("max_constriction") });
   }
