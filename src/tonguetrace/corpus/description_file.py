@@ -12,6 +12,7 @@ from tonguetrace.corpus.settings import Description, Role, Settings
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.guard import reading
 from tonguetrace.io.paths import PathLike
+from tonguetrace.io.text import read_text
 from tonguetrace.io.writing import replacing
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ Document = dict[str, Any]  # TOML's tables and values, before they are checked
 
 def read_description(path: Path) -> Description:
     with reading(path, "a corpus description in TOML"):
-        document = tomllib.loads(path.read_text("utf-8-sig"))
+        document = tomllib.loads(read_text(path))
     return parse_description(document, path)
 
 

@@ -41,7 +41,12 @@ class Corrected:
 
 
 def read_corrections(paths: Iterable[PathLike]) -> list[Corrected]:
-    return [corrected for path in paths for corrected in _marked_rows(Path(path))]
+    corrections = []
+    for path in paths:
+        if not (marked := list(_marked_rows(Path(path)))):
+            notices.warning(f"{path}: no row has moved or deleted under corrected, so nothing is changed")
+        corrections += marked
+    return corrections
 
 
 def require_placed(corrections: Sequence[Corrected], gestures: Iterable[Gesture]) -> None:

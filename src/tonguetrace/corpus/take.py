@@ -39,7 +39,7 @@ from tonguetrace.tract.tongue import Tract
 
 System = Literal["motion", "face"]  # the sensors, or a second system's markers
 Result = TypeVar("Result")
-_IN_THE_MOUTH = ("tongue_", "velum_", "upper_incisor_")
+_IN_THE_MOUTH = ("tongue_", "velum_", "upper_incisor_", "contour_", "hyoid_")
 
 
 @dataclass(frozen=True)
