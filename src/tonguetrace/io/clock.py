@@ -45,6 +45,12 @@ def seconds_in(table: Table, column: int) -> np.ndarray:
     return time / TICKS_A_SECOND[heading.unit]
 
 
+def note_empty_rows(table: Table) -> None:
+    """For a table with no clock, in which nothing tells a lost frame from a spreadsheet's blank row."""
+    if empty := np.isnan(table.values).all(axis=1).sum():
+        notices.warning(f"{table.path}: has no times, so its {empty} empty rows count as lost frames")
+
+
 def running_clock(path: Path, time: np.ndarray, empty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Times that only go up, and a mask of the rows that they belong to.
 

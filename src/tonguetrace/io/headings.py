@@ -100,5 +100,5 @@ def _under_sensor_names(headings: list[Heading], sensors: list[str]) -> list[Hea
 
 
 def _with_unit_in(cell: str, heading: Heading) -> Heading:
-    spelling = cell.strip("()[] ")
+    spelling = cell.strip("()[]- ")
     return replace(heading, unit=heading.unit or unit_named(spelling) or spelling or None)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.descriptions import describe
 from tonguetrace.io.even_clock import evenly_spaced
 from tonguetrace.io.labels import Interval, Tiers, read_labels
@@ -65,6 +66,7 @@ def write_mview_take(
     From the MVIEW file `original`, all that these do not replace is carried over as it is stored.
     """
     from scipy.io import savemat
+    from scipy.io.matlab import MatWriteError
 
     even = evenly_spaced(tracks, start=0)
     if original:
@@ -81,8 +83,12 @@ def write_mview_take(
         entries[0]["PALATE"] = np.nan_to_num(
             palate if palate.shape[1] == 3 else np.insert(palate, 1, 0, axis=1)
         )
-    with open(partial, "wb") as file:
-        savemat(file, variables | {_matlab_name(path.stem): _struct_array(entries)}, long_field_names=True)
+    variables[_matlab_name(path.stem)] = _struct_array(entries)
+    try:
+        with open(partial, "wb") as file:
+            savemat(file, variables, long_field_names=True)
+    except MatWriteError as error:  # for a function handle, or a variable over 4 GB
+        raise TonguetraceError(f"{path}: cannot be written: {error}") from error
 
 
 def mview_name(name: str) -> str:

@@ -16,7 +16,7 @@ from tonguetrace.io.sheet import Row, Sheet, count_numbers, number_in
 
 _ROWS_AT_ONCE = 2000
 # A row with a few words among its numbers has typing errors, which are reported. With more it is a header.
-_MOST_WORDS = 0.3
+_MOST_WORDS = 0.35
 
 
 @dataclass(frozen=True)

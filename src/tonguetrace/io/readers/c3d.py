@@ -48,7 +48,8 @@ def read_c3d(file: MotionFile, layout: Layout) -> RawMotion:
     records = _records(data[data_start:], numbers, 4 * markers + analogs, as_floats=scale < 0)
     first, count = _frame_range(first, last, parameters)
     if count is None:
-        count = len(np.trim_zeros(records.any(axis=1), "b"))  # zeros fill up the last block
+        # Zeros fill up the last block.
+        count = int(np.flatnonzero(records.any(axis=1)).max(initial=-1)) + 1
     note_missing_frames(file.path, count, len(records))
     points = records[:count, : 4 * markers].reshape(-1, markers, 4)
     # A point's fourth value is its residual, which is negative if the marker was not seen.
@@ -75,7 +76,7 @@ def _frame_range(first: int, last: int, parameters: _Parameters) -> tuple[int, i
         return first, max(last - first + 1, 0)
     ends = [parameters.get(f"TRIAL:ACTUAL_{end}_FIELD", ()) for end in ("START", "END")]
     if all(len(words) == 2 for words in ends):
-        first, last = (int(low) + (int(high) << 16) for low, high in ends)
+        first, last = (int(words[0]) + (int(words[1]) << 16) for words in map(list, ends))
         return first, max(last - first + 1, 0)
     for count in (*parameters.get("POINT:LONG_FRAMES", ()), *parameters.get("POINT:FRAMES", ())):
         if int(count) > _LARGEST_WORD:

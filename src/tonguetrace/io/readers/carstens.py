@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.clock import seconds_in, time_column
+from tonguetrace.io.clock import note_empty_rows, seconds_in, time_column
 from tonguetrace.io.readers.raw import CARSTENS_ANGLES, Layout, MotionFile, RawMotion
 from tonguetrace.io.readers.sensor_columns import group_by_sensor, whole_records
 
@@ -40,11 +40,12 @@ def read_ag500(file: MotionFile, layout: Layout) -> RawMotion:
 def read_export(file: MotionFile, layout: Layout) -> RawMotion:
     """Text with the columns `Ch1_X`, `Ch1_Y`, `Ch1_Z`, `Ch1_phi` and so on."""
     table = file.table
-    names = [name.lower() for name in table.names]
+    names = [name.lower().replace(" ", "_") for name in table.names]
     sensors, columns = group_by_sensor(file.path, names)
     angle_names = [name for name in CARSTENS_ANGLES if all(f"{s}_{name}" in names for s in sensors)]
     angles = np.array([[names.index(f"{sensor}_{name}") for name in angle_names] for sensor in sensors], int)
-    clock = time_column(table)
+    if (clock := time_column(table)) is None:
+        note_empty_rows(table)
     return RawMotion(
         table.columns(columns),
         sensors,

@@ -15,6 +15,7 @@ _MIN_LIKELIHOOD = 0.6  # DeepLabCut's own default, `pcutoff`
 _ON_THE_TONGUE = re.compile(r"tongue|vallecula|contour|knot", re.I)
 _NUMBERED = re.compile(r"(p|pt|point|bodypart|t|)[\s_]?\d+", re.I)
 _FEWEST_POINTS = 3
+_COORDINATES = ("x", "y", "z", "likelihood")
 
 
 def read_deeplabcut(file: MotionFile, layout: Layout) -> RawMotion:
@@ -43,7 +44,7 @@ def _columns_by_part(header: dict[str, list[str]]) -> dict[str, dict[str, int]]:
         parts = [f"{one}:{part}" for one, part in zip(header["individuals"], parts, strict=True)]
     columns: dict[str, dict[str, int]] = {}
     for column, (part, coordinate) in enumerate(zip(parts, header["coords"], strict=False)):
-        if column and part:
+        if column and coordinate.lower() in _COORDINATES:
             columns.setdefault(part, {})[coordinate.lower()] = column
     return columns
 

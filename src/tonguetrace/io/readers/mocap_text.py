@@ -11,6 +11,7 @@ from tonguetrace.io.readers.raw import Layout, MotionFile, RawMotion
 from tonguetrace.io.readers.sensor_columns import note_missing_frames, without_subjects
 from tonguetrace.io.sheet import Row, Sheet, number_in
 
+_LONGEST_VICON_HEADER = 12  # rows: its own four, and any titles that were typed among them
 _VICON_SECTION = re.compile(r'\s*"?(Devices|Events|Joints|Model Outputs|Segments|Trajectories)\W*', re.I)
 
 
@@ -32,17 +33,23 @@ def is_vicon(file: MotionFile) -> bool:
 def read_vicon(file: MotionFile, layout: Layout) -> RawMotion:
     """The section `Trajectories`, among those of force plates, microphones and models."""
     first, last = _trajectories(file.sheet)
-    rate, markers, axes, units = _rows_after(file.sheet, first, 4)
+    rate, *below = _rows_after(file.sheet, first, _LONGEST_VICON_HEADER)
+    at = next((index for index, row in enumerate(below) if row.cells[0].strip().lower() == "frame"), 0)
+    if not 0 < at < len(below) - 1:
+        raise TonguetraceError(f"{file.path}: lacks the rows of markers, axes and units under Trajectories")
+    markers, axes, units = below[at - 1 : at + 2]
     names = _filled(markers.cells)
     table = find_table(file.sheet, markers.line, last)
     # Velocities, if they were exported, follow under X', Y' and Z'.
     x = np.array([column for column, axis in enumerate(axes.cells) if axis.strip().upper() == "X"], int)
+    if len(names) < len(x):
+        raise TonguetraceError(f"{file.path}: line {markers.line} names {len(names)} of {len(x)} markers")
     return RawMotion(
         table.columns(x[:, None] + np.arange(3)),
         without_subjects(names[: len(x)]),
         rate=number_in(rate.cells[0]),
         frames=table.columns(0) - 1,
-        units=units.cells[x[0]],
+        units=units.cells[x[0]] or "mm",
     )
 
 

@@ -71,12 +71,12 @@ class MotionFile:
         return find_table(self.sheet)
 
     def has_cell(self, text: str) -> bool:
-        """Whether a cell near the top of a text file is `text`, in any case."""
+        """Whether a cell near the top is `text`, in any case, and with spaces or underscores."""
         return text.lower() in self._top_cells
 
     @cached_property
     def _top_cells(self) -> set[str]:
-        return {cell.strip().lower() for row in self.sheet.top for cell in row.cells}
+        return {cell.strip().lower().replace(" ", "_") for row in self.sheet.top for cell in row.cells}
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.io.clock import frame_column, seconds_in, time_column
+from tonguetrace.errors import TonguetraceError
+from tonguetrace.io.clock import frame_column, note_empty_rows, seconds_in, time_column
 from tonguetrace.io.headings import remarked_unit
 from tonguetrace.io.number_table import Table
 from tonguetrace.io.readers import carstens
@@ -31,8 +31,7 @@ def read_plain_table(file: MotionFile, layout: Layout) -> RawMotion:
         return replace(raw, time=seconds_in(table, column))
     if (column := frame_column(table)) is not None:
         return replace(raw, frames=table.columns(column) - np.nanmin(table.columns(column)))
-    if empty := np.isnan(raw.positions).all(axis=(1, 2)).sum():
-        notices.warning(f"{file.path}: has no times, so its {empty} empty rows count as lost frames")
+    note_empty_rows(table)
     return raw
 
 
