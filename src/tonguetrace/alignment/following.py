@@ -7,6 +7,7 @@ starts there. Where a window has no anchor, its speech is looked for in the whol
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +23,11 @@ _MARGIN = 3.0  # seconds at a window's end, where what comes next may still chan
 _FASTEST = 22  # phones a second; quick talk has 15
 _BEAM = 150.0  # lets a path leave out about ten words
 _ANCHOR_PHONES, _ANCHOR_CONFIDENCE = 15, 0.3
-_RUN_UP = 5  # tokens before a found place, whose match may have been missed
+# Some word of a text is bound to fit somewhere in a long stretch of other speech. Words with such
+# speech on both sides count only if they fit well, and stand between pauses or are an anchor's worth.
+_LONG_SPEECH, _CLEAR_PAUSE, _CLEAR_CONFIDENCE = 1.0, 0.1, 0.5
+_MOST_RETRIED = 30  # tokens without an anchor, which the next window may place anew
+_RETRY_COST = 10.0
 _LOST_TOKENS, _LOST_SECONDS = 6, 1.0  # so much unsaid text beside so much other speech is worth a search
 
 
@@ -42,15 +47,16 @@ def follow_text(
             held = [posteriors.between(reached, np.inf)]
     if held:
         follower.finish(Posteriors.concatenate(held))
-    return Alignment(tuple(tokens), tuple(follower.words), tuple(follower.extra_speech))
+    return Alignment(tuple(tokens), tuple(follower.words), _merged(follower.extra_speech))
 
 
 class _Follower:
     def __init__(self, tokens: Sequence[Token], costs: Costs) -> None:
-        self.tokens, self.costs = tokens, costs
+        self.tokens, self.costs = tuple(tokens), costs
         self.words: list[AlignedWord] = []
         self.extra_speech: list[tuple[float, float]] = []
         self.next_token = 0
+        self._after_anchor = 0  # the token
         self._phones_before = np.cumsum([0, *(token.phone_count for token in tokens)])
 
     def advance(self, window: Posteriors) -> float:
@@ -59,73 +65,114 @@ class _Follower:
             self.costs = replace(self.costs, unsaid=DEFAULT_COSTS.unsaid)
         latest = window.end - _MARGIN
         alignment, anchor = self._search(window, latest, is_open=True)
-        return self._keep(alignment, anchor or _end_between_tokens(alignment, latest))
+        until = anchor or _end_between_tokens(alignment, latest)
+        self._keep(alignment, until, is_anchor=anchor is not None)
+        return until
 
     def finish(self, rest: Posteriors) -> None:
         while len(rest):
             alignment, anchor = self._search(rest, rest.end, is_open=False)
             if anchor is None or not _is_lost(alignment, self.next_token):
-                self._keep(alignment, rest.end)
+                self._keep(alignment, rest.end, is_anchor=False)
                 return
-            rest = rest.between(self._keep(alignment, anchor), np.inf)
+            self._keep(alignment, anchor, is_anchor=True)
+            rest = rest.between(anchor, np.inf)
 
     def _search(self, window: Posteriors, latest: float, *, is_open: bool) -> tuple[Alignment, float | None]:
         """The window's alignment, from here or from where its speech is found, and its last anchor's end."""
-        alignment = self._align(window, self.next_token, is_open)
-        anchor = _last_anchor(alignment, latest)
-        if (
-            anchor is None
-            and _is_lost(alignment, self.next_token)
-            and (token := self._find(window)) is not None
-        ):
-            elsewhere = self._align(window, token, is_open)
-            if (anchor := _last_anchor(elsewhere, latest)) is not None:
-                self._go_to(elsewhere.words[0].token)
-                return elsewhere, anchor
-        return alignment, anchor
+        retried = min(self.next_token - self._after_anchor, _MOST_RETRIED)
+        here = self._align(window, self.next_token - retried, [_RETRY_COST] * retried + [0.0], is_open)
+        if (anchor := _last_anchor(here, latest)) is not None and not _starts_lost(here, self.next_token):
+            return here, anchor
+        if here.words and here.words[0].token < self.next_token and anchor is None:
+            here = self._align(window, self.next_token, [0.0], is_open)
+        if (anchor is not None or _is_lost(here, self.next_token)) and (tokens := self._find(window)):
+            there = self._align(window, tokens.start, [0.0] * len(tokens), is_open)
+            if _phones_placed(there) > _phones_placed(here) and (found := _last_anchor(there, latest)):
+                return there, found
+        return here, anchor
 
-    def _align(self, window: Posteriors, first: int, is_open: bool) -> Alignment:
+    def _align(self, window: Posteriors, first: int, starts: list[float], is_open: bool) -> Alignment:
         """With the tokens from `first` on, numbered as in the whole text."""
-        is_forced = self.costs.unsaid == np.inf
-        most = self._phones_before[first] + _FASTEST * (window.end - window.start) + _BEAM
-        tokens = self.tokens[first : None if is_forced else int(np.searchsorted(self._phones_before, most))]
-        local = align_tokens(window, tokens, self.costs, beam=np.inf if is_forced else _BEAM, is_open=is_open)
+        if self.costs.unsaid == np.inf:
+            return align_tokens(window, self.tokens, self.costs)
+        most = self._phones_before[first + len(starts) - 1] + _FASTEST * (window.end - window.start + _MARGIN)
+        tokens = self.tokens[first : int(np.searchsorted(self._phones_before, most))]
+        local = align_tokens(window, tokens, self.costs, beam=_BEAM, starts=starts, is_open=is_open)
         words = tuple(replace(word, token=first + word.token) for word in local.words)
-        return Alignment(tuple(self.tokens), words, local.extra_speech)
+        return _without_chance_words(Alignment(self.tokens, words, local.extra_speech))
 
-    def _find(self, window: Posteriors) -> int | None:
-        """Going back gives up words that were placed, so it takes more evidence than they had."""
-        place = self._index.find(window, self.next_token)
-        if place is None or place.votes <= sum(len(w.phones) for w in self.words if w.token >= place.token):
+    def _find(self, window: Posteriors) -> range | None:
+        """The tokens among which the window's text begins.
+
+        Going back gives up words that were placed, so it takes more evidence than they had.
+        """
+        if (place := self._index.find(window, self.next_token)) is None:
             return None
-        run_up = max(place.token - _RUN_UP, 0)
-        return max(run_up, self.next_token) if place.token >= self.next_token else place.token
+        if place.token >= self.next_token:
+            return range(max(place.earliest, self.next_token), place.token + 1)
+        placed = sum(len(word.phones) for word in self.words if word.token >= place.earliest)
+        return range(place.earliest, place.token + 1) if place.votes > placed else None
 
     @cached_property
     def _index(self) -> TextIndex:
         return TextIndex(self.tokens)
 
-    def _go_to(self, token: int) -> None:
-        while self.words and self.words[-1].token >= token:
+    def _keep(self, alignment: Alignment, until: float, *, is_anchor: bool) -> None:
+        kept = [word for word in alignment.words if word.end <= until + 1e-4]
+        while kept and self.words and self.words[-1].token >= kept[0].token:
             wrong = self.words.pop()
-            self.extra_speech = sorted([*self.extra_speech, (wrong.start, wrong.end)])
-        self.next_token = token
-
-    def _keep(self, alignment: Alignment, until: float) -> float:
-        for word in alignment.words:
-            if word.end <= until + 1e-4:
-                self.words.append(self._joined_on(word))
-                self.next_token = word.token + 1
+            self.extra_speech.append((wrong.start, wrong.end))
+        if kept:
+            self.words += [self._joined_on(kept[0]), *kept[1:]]
+            self.next_token = kept[-1].token + 1
+        self._after_anchor = self.next_token if is_anchor else min(self._after_anchor, self.next_token)
         self.extra_speech += [
             (start, min(end, until)) for start, end in alignment.extra_speech if start < until
         ]
-        return until
 
     def _joined_on(self, word: AlignedWord) -> AlignedWord:
         """A window starts on a frame, and the word before it ended between two."""
         if not self.words or not 0 < abs(word.start - self.words[-1].end) < 0.011:
             return word
         return replace(word, phones=(word.phones[0]._replace(start=self.words[-1].end), *word.phones[1:]))
+
+
+def _merged(stretches: Iterable[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
+    merged: list[tuple[float, float]] = []
+    for start, end in sorted(stretches):
+        if merged and start - merged[-1][1] < _CLEAR_PAUSE:
+            start = merged.pop()[0]
+        merged.append((round(start, 4), round(end, 4)))
+    return tuple(merged)
+
+
+def _without_chance_words(alignment: Alignment) -> Alignment:
+    long_speech = [(start, end) for start, end in alignment.extra_speech if end - start > _LONG_SPEECH]
+    by_chance: list[AlignedWord] = []
+    for (_, before), (after, _) in pairwise(long_speech):
+        words = [word for word in alignment.words if before < (word.start + word.end) / 2 < after]
+        if not words:
+            continue
+        confidences = [word.confidence for word in words for _ in word.phones]
+        is_apart = min(words[0].start - before, after - words[-1].end) > _CLEAR_PAUSE
+        if not (
+            np.mean(confidences) > _CLEAR_CONFIDENCE and (is_apart or len(confidences) >= _ANCHOR_PHONES)
+        ):
+            by_chance += words
+    extra_speech = _merged([*alignment.extra_speech, *((word.start, word.end) for word in by_chance)])
+    return Alignment(alignment.tokens, tuple(w for w in alignment.words if w not in by_chance), extra_speech)
+
+
+def _phones_placed(alignment: Alignment) -> float:
+    return sum(word.confidence * len(word.phones) for word in alignment.words)
+
+
+def _starts_lost(alignment: Alignment, first: int) -> bool:
+    """Whether other speech comes before words that are not the next, as when the search fell behind."""
+    word = alignment.words[0]
+    before = sum(end - start for start, end in alignment.extra_speech if start < word.start)
+    return word.token > first and before >= _LOST_SECONDS
 
 
 def _is_lost(alignment: Alignment, first: int) -> bool:

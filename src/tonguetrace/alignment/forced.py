@@ -29,14 +29,16 @@ def align_tokens(
     costs: Costs = DEFAULT_COSTS,
     *,
     beam: float = np.inf,
+    starts: Sequence[float] = (0.0,),
     is_open: bool = False,
 ) -> Alignment:
     """The likeliest way through the tokens' readings. Work and memory grow with frames times phones.
 
+    `starts` has the cost of beginning with the first token, with the second, and so on.
     With `is_open`, the recording goes on, so tokens beyond the frames' end cost nothing, and the last
     word may lack phones.
     """
-    graph = Graph(tokens, posteriors.inventory, costs, is_open)
+    graph = Graph(tokens, posteriors.inventory, costs, starts, is_open)
     scores = graph.scores(posteriors)
     path, score = best_path(graph.trellis, scores, beam)
     if score == -np.inf:

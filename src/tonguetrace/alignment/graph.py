@@ -61,18 +61,29 @@ _THIRDS_WEIGHT = 0.7
 
 
 class Graph:
-    """With `is_open`, the recording goes on after the frames, so a path may end anywhere."""
+    """`starts` has the cost of beginning with the first token, with the second, and so on.
 
-    def __init__(self, tokens: Sequence[Token], inventory: Inventory, costs: Costs, is_open: bool = False):
+    With `is_open`, the recording goes on after the frames, so a path may end anywhere.
+    """
+
+    def __init__(
+        self,
+        tokens: Sequence[Token],
+        inventory: Inventory,
+        costs: Costs,
+        starts: Sequence[float] = (0.0,),
+        is_open: bool = False,
+    ) -> None:
         self.costs, self._inventory = costs, inventory
         self.units: list[Unit] = []
         self._symbols: dict[str, int] = {}
         self._states: list[tuple[int, int, Arcs]] = []  # unit, column, and the arcs into it
-        word_ends, unsaid = [(self._state(self._unit(Kind.PAUSE), _FREE, [], loops=False), 0.0)], []
+        word_ends: Arcs = []
+        unsaid: Arcs = []
         firsts, junctions = [], []
         for number, token in enumerate(tokens):
             firsts.append(len(self._states))
-            ready = self._gap(word_ends, unsaid, is_at_an_end=not number)
+            ready = self._gap(word_ends, unsaid, self.costs.pause)
             junctions.append((ready, unsaid))
             entries, unsaid = ready + unsaid, self._left_out(token, ready, unsaid)
             word_ends = [
@@ -80,10 +91,10 @@ class Graph:
                 for variant, reading in enumerate(token.readings)
             ]
         firsts.append(len(self._states))
-        junctions.append((self._gap(word_ends, unsaid, is_at_an_end=True), unsaid))
+        junctions.append((self._gap(word_ends, unsaid, 0.0), unsaid))
         final_costs = np.zeros(len(self._states)) if is_open else self._final_costs(tokens, junctions)
         self.unit_of_state = np.array([unit for unit, _, _ in self._states])
-        self.trellis = self._trellis(final_costs, np.array(firsts))
+        self.trellis = self._trellis(starts[: len(firsts)], final_costs, np.array(firsts))
 
     def scores(self, posteriors: Posteriors) -> np.ndarray:
         """Frames × the columns that the trellis names."""
@@ -104,10 +115,10 @@ class Graph:
         self._states.append((unit, column, [(state, 0.0), *arcs] if loops else arcs))
         return state
 
-    def _gap(self, word_ends: Arcs, unsaid: Arcs, *, is_at_an_end: bool) -> Arcs:
+    def _gap(self, word_ends: Arcs, unsaid: Arcs, pause_cost: float) -> Arcs:
         """Add the pause and the other speech that may come between two tokens, in any order."""
         pause, extra = len(self._states), len(self._states) + 1
-        pausing = _costlier(word_ends, 0.0 if is_at_an_end else self.costs.pause)
+        pausing = _costlier(word_ends, pause_cost)
         self._state(self._unit(Kind.PAUSE), _SILENT, [*pausing, *unsaid, (extra, 0.0)])
         leaving = _costlier([*word_ends, *unsaid, (pause, 0.0)], self.costs.extra_speech)
         self._state(self._unit(Kind.EXTRA), _EXTRA, leaving)
@@ -168,8 +179,8 @@ class Graph:
             final_costs[[state for state, _ in ready + unsaid]] = opening + rest
         return final_costs
 
-    def _trellis(self, final_costs: np.ndarray, firsts: np.ndarray) -> Trellis:
-        """`firsts` has the first state of each token."""
+    def _trellis(self, starts: Sequence[float], final_costs: np.ndarray, firsts: np.ndarray) -> Trellis:
+        """`firsts` has the first state of each token, which is the pause before it."""
         count = len(self._states)
         arcs = [
             (slot, state, *arc)
@@ -185,9 +196,10 @@ class Graph:
         # A token's readings lie one after another, so the band takes in whole tokens: two more than it has.
         whole_tokens = np.r_[firsts, [count] * 3][np.searchsorted(firsts, np.arange(count), "right") + 2]
         reach = np.maximum(whole_tokens, np.arange(count) + _LEAST_REACH).clip(max=count)
-        return Trellis(
-            np.array([column for _, column, _ in self._states]), sources, costs, final_costs, reach
-        )
+        start_costs = np.full(firsts[len(starts) - 1] + 1, np.inf, np.float32)
+        start_costs[firsts[: len(starts)]] = starts
+        columns = np.array([column for _, column, _ in self._states])
+        return Trellis(columns, sources, costs, start_costs, final_costs, reach)
 
 
 def _costlier(arcs: Arcs, cost: float) -> Arcs:

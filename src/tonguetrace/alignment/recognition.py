@@ -18,6 +18,7 @@ _CHANGE_COST = 8.0  # for each new phone, which keeps flickers of a frame or two
 _CLASSES = ("i", "e", "a", "o", "p", "t", "k", "f", "s", "ʃ", "n", "l", "ɹ")
 _RUN = 5
 _SLACK = 25  # phones by which speech and text may slip against each other within one match
+_MISSED_SHARE = 0.3  # at most, of the phones that were said, which are not recognised at all
 _LEAST_VOTES, _LEAST_SHARE = 8, 0.04  # of the runs heard; chance gives about half of either
 
 
@@ -41,7 +42,8 @@ def recognise(posteriors: Posteriors, symbols: Sequence[str] | None = None) -> l
 
 
 class Place(NamedTuple):
-    token: int  # where the match begins
+    earliest: int  # the token at which the speech would begin, were all of it in the text
+    token: int  # one that is surely in it
     votes: int  # how many runs of phones agree
 
 
@@ -66,14 +68,13 @@ class TextIndex:
         votes = ends - np.arange(len(offsets))
         if votes.max() < max(_LEAST_VOTES, _LEAST_SHARE * len(heard)):
             return None
-        starts = [self._first_dense(places[n : ends[n]]) for n in np.flatnonzero(votes == votes.max())]
-        return Place(min(starts, key=lambda token: abs(token - near)), int(votes.max()))
-
-    def _first_dense(self, places: np.ndarray) -> int:
-        """The token of the first hit that two more follow closely; one alone may be chance."""
-        places = np.unique(places)
-        is_dense = np.r_[places[2:] - places[:-2] <= 2 * _RUN, False]
-        return int(self._tokens[places[is_dense.argmax()]])
+        best = np.flatnonzero(votes == votes.max())
+        chosen = min(best, key=lambda hit: abs(self._tokens[places[hit]] - near))
+        earliest = offsets[chosen] - _SLACK - _MISSED_SHARE * len(heard)
+        middle = np.median(places[chosen : ends[chosen]])
+        return Place(
+            int(self._tokens[max(int(earliest), 0)]), int(self._tokens[int(middle)]), int(votes.max())
+        )
 
 
 def _runs(symbols: list[str]) -> list[str]:

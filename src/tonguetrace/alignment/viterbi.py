@@ -10,11 +10,12 @@ _BLOCK = 16  # frames for which the band stands still, so that a frame takes onl
 
 @dataclass(frozen=True)
 class Trellis:
-    """State 0 is where every path stands before the first frame. No arc goes back by more than one state."""
+    """No arc goes back by more than one state."""
 
     columns: np.ndarray  # for each state, its column of the frames' scores
     sources: np.ndarray  # arcs × states: where each arc into a state comes from
     costs: np.ndarray  # arcs × states; infinite where a state has fewer arcs
+    start_costs: np.ndarray  # of standing in each of the first states before the first frame
     final_costs: np.ndarray  # of ending in each state
     reach: np.ndarray  # for each state, the first that a path from it cannot get to within a block
 
@@ -31,7 +32,7 @@ def best_path(trellis: Trellis, scores: np.ndarray, beam: float = np.inf) -> tup
     Paths that fall more than `beam` behind the best are given up.
     """
     blocks = []
-    low, totals = 0, np.zeros(1, np.float32)
+    low, totals = 0, -trellis.start_costs
     for first in range(0, len(scores), _BLOCK):
         alive = np.flatnonzero(totals >= totals.max() - beam)
         begin, end = max(alive[0] - 1, 0), alive[-1] + 1
