@@ -1,15 +1,34 @@
-"""From a path of states to stretches of time, with edges that lie between frames."""
+"""From a path of states to stretches of time, with edges that lie between frames.
 
+The weights and offsets here were chosen on TIMIT's regions 1 and 3, by `benchmarks/alignment_offsets.py`.
+"""
+
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tonguetrace.alignment.graph import Graph, Kind, Unit
 from tonguetrace.alignment.posteriors import STEP, Posteriors
+from tonguetrace.phonetics.inventory import SILENCE
+from tonguetrace.phonetics.ipa import phone
+from tonguetrace.phonetics.words import ANY_SPEECH
 
-_REACH = 4  # frames by which an edge may move from the best path's
-# Neighbouring frames repeat the same evidence, so it is weakened before the edge's places are averaged.
-_EVIDENCE_WEIGHT = 0.5
+_REACH = 10  # frames by which an edge may move from the best path's
+# What speaks for each place of an edge: the model's scores, which repeat themselves from frame to frame,
+# the phones' usual lengths, and how fast the spectrum changes there.
+_SCORE_WEIGHT, _LENGTH_WEIGHT, _CHANGE_WEIGHT = 0.3, 1.0, 2.0
+_USUAL_LENGTHS = {
+    "reduced": 0.06,
+    "vowel": 0.11,
+    "long": 0.14,
+    "voiced": 0.06,
+    "voiceless": 0.09,
+    "word": 0.35,
+}
+# Seconds from where the model puts an edge to where phoneticians do, by the kinds of sound that meet there.
+OFFSETS: dict[tuple[str, str], float] = {}
 
 
 class Stretch(NamedTuple):
@@ -22,15 +41,38 @@ class Stretch(NamedTuple):
 def stretches_of(path: np.ndarray, graph: Graph, scores: np.ndarray, posteriors: Posteriors) -> list[Stretch]:
     """One for each phone, pause and piece of other speech, from the first frame to the last."""
     path = _without_unsaid(path, graph)
-    units, columns = graph.unit_of_state[path], graph.trellis.columns[path]
-    frames = np.r_[0, np.flatnonzero(np.diff(units)) + 1, len(path)]
-    inner = posteriors.start + STEP * (_expected_edges(frames, columns, scores) - 0.5)
+    numbers, columns = graph.unit_of_state[path], graph.trellis.columns[path]
+    frames = np.r_[0, np.flatnonzero(np.diff(numbers)) + 1, len(path)]
+    units = [graph.units[number] for number in numbers[frames[:-1]]]
+    symbols = [unit.symbol for unit in units]
+    inner = posteriors.start + STEP * (_edges(frames, symbols, columns, scores, posteriors.change) - 0.5)
     times = [posteriors.start, *inner.tolist(), posteriors.end]
     matches = np.add.reduceat(scores[np.arange(len(path)), columns], frames[:-1]) / np.diff(frames)
-    return [
-        Stretch(times[number], times[number + 1], graph.units[unit], match)
-        for number, (unit, match) in enumerate(zip(units[frames[:-1]], matches.tolist(), strict=True))
-    ]
+    return list(map(Stretch, times, times[1:], units, matches.tolist()))
+
+
+@cache
+def usual_length(symbol: str) -> float:
+    """In seconds, in read speech. A pause has none."""
+    if symbol in (SILENCE, ANY_SPEECH):
+        return np.nan if symbol == SILENCE else _USUAL_LENGTHS["word"]
+    sound = phone(symbol)
+    if sound.then or sound.long:
+        return _USUAL_LENGTHS["long"]
+    if sound.is_vowel:
+        return _USUAL_LENGTHS["reduced" if symbol in ("ə", "ɪ", "ʊ") else "vowel"]
+    return _USUAL_LENGTHS["voiced" if sound.voiced else "voiceless"]
+
+
+@cache
+def kind_of(symbol: str) -> str:
+    """One of pause, stop, fricative, nasal, approximant and vowel."""
+    if symbol in (SILENCE, ANY_SPEECH):
+        return "pause" if symbol == SILENCE else "vowel"
+    manner = phone(symbol).manner
+    return {"affricate": "stop", "click": "stop", "trill": "approximant", "tap": "approximant"}.get(
+        manner, manner
+    )
 
 
 def _without_unsaid(path: np.ndarray, graph: Graph) -> np.ndarray:
@@ -39,14 +81,23 @@ def _without_unsaid(path: np.ndarray, graph: Graph) -> np.ndarray:
     return path[np.maximum.accumulate(np.where(is_real, np.arange(len(path)), is_real.argmax()))]
 
 
-def _expected_edges(frames: np.ndarray, columns: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The mean place of each inner edge, in frames, over the paths that differ from the best only in it."""
-    edges, shifts = frames[1:-1, None], np.arange(-_REACH, _REACH + 1)
-    around = (edges + shifts[:-1]).clip(0, len(scores) - 1)
-    for_the_earlier = scores[around, columns[edges - 1]] - scores[around, columns[edges]]
-    evidence = _EVIDENCE_WEIGHT * np.pad(for_the_earlier.cumsum(axis=1), ((0, 0), (1, 0)))
+def _edges(
+    frames: np.ndarray, symbols: list[str], columns: np.ndarray, scores: np.ndarray, change: np.ndarray
+) -> np.ndarray:
+    """Each inner edge, in frames: its mean place if the others stay where they are, and its offset."""
+    edges, shifts, lengths = frames[1:-1, None], np.arange(-_REACH, _REACH + 1), np.diff(frames)[:, None]
+    places = (edges + shifts).clip(0, len(scores) - 1)
+    for_the_earlier = scores[places, columns[edges - 1]] - scores[places, columns[edges]]
+    evidence = _SCORE_WEIGHT * (for_the_earlier.cumsum(axis=1) - for_the_earlier)
+    evidence += _CHANGE_WEIGHT * change[places]
+    usual = np.array([usual_length(symbol) for symbol in symbols])[:, None] / STEP
+    # Only their ratio counts, so that the speaker's pace does not.
+    ratios = (lengths[:-1] + shifts).clip(1) / usual[:-1] / ((lengths[1:] - shifts).clip(1) / usual[1:])
+    evidence -= _LENGTH_WEIGHT * np.nan_to_num(np.log(ratios) ** 2)
     # Neither neighbour may lose half its length, so edges cannot cross.
-    lengths = np.diff(frames)[:, None]
-    evidence[(-2 * shifts >= lengths[:-1]) | (2 * shifts >= lengths[1:])] = -np.inf
+    earliest, latest = -(lengths[:-1] - 0.5) / 2, (lengths[1:] - 0.5) / 2
+    evidence[(shifts < earliest) | (shifts > latest)] = -np.inf
     weights = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-    return edges[:, 0] + weights @ shifts / weights.sum(axis=1)
+    offsets = np.array([OFFSETS.get(kinds, 0.0) for kinds in pairwise(map(kind_of, symbols))]) / STEP
+    moves = weights @ shifts / weights.sum(axis=1) + offsets
+    return edges[:, 0] + moves.clip(earliest[:, 0], latest[:, 0])

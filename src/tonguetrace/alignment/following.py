@@ -20,7 +20,9 @@ from tonguetrace.phonetics.words import Token
 
 WINDOW = 40.0  # seconds
 _MARGIN = 3.0  # seconds at a window's end, where what comes next may still change the path
-_FASTEST = 22  # phones a second; quick talk has 15
+# Phones a second for which a window gets text. If they run out, the next window starts sooner; the last
+# window must have all.
+_USUAL_RATE, _FASTEST_RATE = 13, 25
 _BEAM = 150.0  # lets a path leave out about ten words
 _ANCHOR_PHONES, _ANCHOR_CONFIDENCE = 15, 0.3
 # Some word of a text is bound to fit somewhere in a long stretch of other speech. Words with such
@@ -96,7 +98,8 @@ class _Follower:
         """With the tokens from `first` on, numbered as in the whole text."""
         if self.costs.unsaid == np.inf:
             return align_tokens(window, self.tokens, self.costs)
-        most = self._phones_before[first + len(starts) - 1] + _FASTEST * (window.end - window.start + _MARGIN)
+        rate = _USUAL_RATE if is_open else _FASTEST_RATE
+        most = self._phones_before[first + len(starts) - 1] + rate * (window.end - window.start + _MARGIN)
         tokens = self.tokens[first : int(np.searchsorted(self._phones_before, most))]
         local = align_tokens(window, tokens, self.costs, beam=_BEAM, starts=starts, is_open=is_open)
         words = tuple(replace(word, token=first + word.token) for word in local.words)

@@ -1,22 +1,22 @@
 """Aligning tokens with a stretch of posteriors that is short enough to search at once."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
-from tonguetrace.alignment.edges import Stretch, stretches_of
+from tonguetrace.alignment.edges import Stretch, kind_of, stretches_of, usual_length
 from tonguetrace.alignment.graph import Costs, Graph, Kind
-from tonguetrace.alignment.posteriors import Posteriors
+from tonguetrace.alignment.posteriors import STEP, Posteriors
 from tonguetrace.alignment.result import AlignedPhone, AlignedWord, Alignment
 from tonguetrace.alignment.viterbi import best_path
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.phonetics.ipa import phone
-from tonguetrace.phonetics.words import ANY_SPEECH, Token, Word
+from tonguetrace.phonetics.words import Token, Word
 
 DEFAULT_COSTS = Costs()
 # Seconds. A shorter silence is a stop's closure or a glottal stop, and no pause.
 _SHORTEST_PAUSE, _SHORTEST_PAUSE_IN_WORD = 0.03, 0.25
+_SLOWEST = 2.5  # times the usual lengths; a longer noise must hide a pause too
 
 
 class TooShortError(TonguetraceError):
@@ -43,7 +43,8 @@ def align_tokens(
     path, score = best_path(graph.trellis, scores, beam)
     if score == -np.inf:
         raise TooShortError("the recording is too short for its phones")
-    stretches = _without_short_pauses(stretches_of(path, graph, scores, posteriors), tokens)
+    stretches = _without_short_pauses(stretches_of(path, graph, scores, posteriors))
+    stretches = _spread_under_noise(stretches, posteriors)
     phones = [stretch for stretch in stretches if stretch.unit.kind is Kind.PHONE]
     by_word = groupby(phones, key=lambda stretch: (stretch.unit.token, stretch.unit.word))
     extra = [(stretch.start, stretch.end) for stretch in stretches if stretch.unit.kind is Kind.EXTRA]
@@ -63,31 +64,24 @@ def path_score(posteriors: Posteriors, phones: Sequence[str], costs: Costs = DEF
     return best_path(graph.trellis, graph.scores(posteriors))[1]
 
 
-def _word_of(stretch: Stretch, tokens: Sequence[Token]) -> Word:
-    return tokens[stretch.unit.token].readings[stretch.unit.reading][stretch.unit.word]
-
-
-def _symbol_of(stretch: Stretch, tokens: Sequence[Token]) -> str:
-    return _word_of(stretch, tokens).phones[stretch.unit.phone]
-
-
 def _aligned_word(stretches: list[Stretch], tokens: Sequence[Token]) -> AlignedWord:
-    word = _word_of(stretches[0], tokens)
+    unit = stretches[0].unit
+    word = tokens[unit.token].readings[unit.reading][unit.word]
     phones = tuple(
         AlignedPhone(round(stretch.start, 4), round(stretch.end, 4), label, symbol, stretch.match)
         for stretch, label, symbol in zip(stretches, word.labels, word.phones, strict=False)
     )
     confidence = min(float(np.exp([phone.match for phone in phones]).mean()), 1.0)
-    return AlignedWord(stretches[0].unit.token, word, phones, confidence)
+    return AlignedWord(unit.token, word, phones, confidence)
 
 
-def _without_short_pauses(stretches: list[Stretch], tokens: Sequence[Token]) -> list[Stretch]:
+def _without_short_pauses(stretches: list[Stretch]) -> list[Stretch]:
     """A short silence between two phones goes to the one that is a stop, or else half to each."""
     kept = stretches[:1]
     for stretch in stretches[1:]:
         if len(kept) > 1 and _is_short_pause(*kept[-2:], stretch):
             pause, before = kept.pop(), kept.pop()
-            closes = [_has_closure(_symbol_of(own, tokens)) for own in (before, stretch)]
+            closes = [kind_of(own.unit.symbol) == "stop" for own in (before, stretch)]
             edge = (
                 (pause.start + pause.end) / 2
                 if closes[0] == closes[1]
@@ -107,5 +101,28 @@ def _is_short_pause(before: Stretch, pause: Stretch, after: Stretch) -> bool:
     return pause.end - pause.start < (_SHORTEST_PAUSE if pause.unit.token < 0 else _SHORTEST_PAUSE_IN_WORD)
 
 
-def _has_closure(symbol: str) -> bool:
-    return symbol != ANY_SPEECH and phone(symbol).manner in ("stop", "affricate", "click")
+def _spread_under_noise(stretches: list[Stretch], posteriors: Posteriors) -> list[Stretch]:
+    """Phones that a noise hides share its time by their usual lengths, and have no confidence."""
+    changes = np.flatnonzero(np.diff(posteriors.masked, prepend=False, append=False))
+    for start, end in (posteriors.start + STEP * changes).reshape(-1, 2).tolist():
+        inside = [n for n, own in enumerate(stretches) if own.end > start and own.start < end]
+        phones = [stretches[n] for n in inside if stretches[n].unit.kind is Kind.PHONE]
+        hidden = np.array([usual_length(own.unit.symbol) for own in phones])
+        if len(phones) < 3 or not hidden.sum() * _SLOWEST > end - start:
+            continue
+        # The first and the last may be heard in part, and then the rest of them is hidden.
+        heard = np.array([max(start - own.start, 0) + max(own.end - end, 0) for own in phones])
+        hidden = np.maximum(hidden - heard, STEP)
+        edges = start + (end - start) * np.r_[0, hidden.cumsum()] / hidden.sum()
+        edges[0], edges[-1] = min(phones[0].start, start), max(phones[-1].end, end)
+        spread = [
+            Stretch(*times, own.unit, -np.inf)
+            for times, own in zip(pairwise(edges.tolist()), phones, strict=True)
+        ]
+        before, after = stretches[inside[0]], stretches[inside[-1]]
+        stretches[inside[0] : inside[-1] + 1] = [
+            *([before._replace(end=edges[0])] if before.start < edges[0] else []),
+            *spread,
+            *([after._replace(start=edges[-1])] if after.end > edges[-1] else []),
+        ]
+    return stretches

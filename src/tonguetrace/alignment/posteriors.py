@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from tonguetrace.alignment.watching import WatchedSound
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.estimators import run_model
@@ -24,6 +25,7 @@ _CONFUSION_DECAY = 3.0
 # No frame costs more than this, or one odd sound would outweigh a whole word.
 _WORST_MATCH = -7.0
 _NEAR_ENOUGH = 0.5  # the distance within which the model's diphthong stands for another
+_ARRAYS = ("phones", "thirds", "change", "masked")
 _TIE = "\N{COMBINING DOUBLE INVERTED BREVE}"
 
 
@@ -34,25 +36,29 @@ class Posteriors:
     inventory: Inventory
     phones: np.ndarray  # frames × inventory
     thirds: np.ndarray  # frames × 3: being in a phone's start, middle or end, less the likeliest; or zeros
+    change: np.ndarray  # how much the spectrum changes into each frame; or zeros
+    masked: np.ndarray  # whether a loud noise hides any speech in each frame
     first: int = 0  # the first row's number in the whole recording
 
     @classmethod
     def of(cls, estimate: Estimate, inventory: Inventory) -> "Posteriors":
         """From an estimate with `EXTRAS`. Those that a model lacks are made up from `phones`."""
-        first = round(estimate.time[0] / STEP)
         if estimate.fine_phones is None or estimate.thirds is None:
             assert estimate.phones is not None
             phones = _interpolated(estimate.phones)
-            return cls(inventory, phones, np.zeros((len(phones), 3), np.float32), first)
-        thirds = estimate.thirds.reshape(-1, 3)
-        phones = estimate.fine_phones.reshape(-1, len(inventory))
-        return cls(inventory, phones, thirds - thirds.max(axis=1, keepdims=True), first)
+            thirds = np.zeros((len(phones), 3), np.float32)
+        else:
+            phones, thirds = estimate.fine_phones.reshape(-1, len(inventory)), estimate.thirds.reshape(-1, 3)
+            thirds = thirds - thirds.max(axis=1, keepdims=True)
+        nothing = np.zeros(len(phones), np.float32)
+        return cls(inventory, phones, thirds, nothing, nothing > 0, round(estimate.time[0] / STEP))
 
     @classmethod
     def concatenate(cls, stretches: Iterable["Posteriors"]) -> "Posteriors":
         parts = list(stretches)
-        phones, thirds = np.concatenate([p.phones for p in parts]), np.concatenate([p.thirds for p in parts])
-        return replace(parts[0], phones=phones, thirds=thirds)
+        return replace(
+            parts[0], **{name: np.concatenate([getattr(own, name) for own in parts]) for name in _ARRAYS}
+        )
 
     def __len__(self) -> int:
         return len(self.phones)
@@ -70,7 +76,9 @@ class Posteriors:
         low, high = np.clip(np.ceil(np.array([start, end]) / STEP - 1e-6) - self.first, 0, len(self)).astype(
             int
         )
-        return Posteriors(self.inventory, self.phones[low:high], self.thirds[low:high], self.first + int(low))
+        return replace(
+            self, first=self.first + int(low), **{name: getattr(self, name)[low:high] for name in _ARRAYS}
+        )
 
     def match(self, symbols: Sequence[str]) -> np.ndarray:
         """Frames × `symbols`, in any IPA or `SILENCE`: 0 where none fits better, and less elsewhere."""
@@ -100,9 +108,18 @@ def posteriors_in_stretches(
     sound: SoundSource, model: Model, progress: Progress | None = None
 ) -> Iterator[Posteriors]:
     """A recording's posteriors, some seconds at a time."""
-    inventory = inventory_of(model)
-    for estimate in run_model(model.general, sound, extras=EXTRAS, progress=progress):
-        yield Posteriors.of(estimate, inventory)
+    return (posteriors for _, posteriors in hear(sound, model.general, progress))
+
+
+def hear(
+    sound: SoundSource, model: Model, progress: Progress | None = None
+) -> Iterator[tuple[Estimate, Posteriors]]:
+    """The estimate of a model of 50 frames a second, with its posteriors, some seconds at a time."""
+    inventory, watched = inventory_of(model), WatchedSound(sound)
+    for estimate in run_model(model, watched, extras=EXTRAS, progress=progress):
+        posteriors = Posteriors.of(estimate, inventory)
+        change, masked = watched.next_notes(len(posteriors))
+        yield estimate, replace(posteriors, change=change, masked=masked)
 
 
 @cache

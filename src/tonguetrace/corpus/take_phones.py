@@ -1,15 +1,14 @@
 """One take's phones, from its labels or by aligning its transcript, with its tracks read off at each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from tonguetrace.acoustics.measures import measure_acoustics
 from tonguetrace.alignment.aligning import Aligner, open_lexicon
-from tonguetrace.alignment.posteriors import EXTRAS, Posteriors, inventory_of, posteriors_in_stretches
+from tonguetrace.alignment.posteriors import Posteriors, hear, posteriors_in_stretches
 from tonguetrace.alignment.review import Review, word_rows
 from tonguetrace.alignment.speakers import sounds_of_speakers, speaker_of, tiers_of_kind
 from tonguetrace.alignment.transcripts import Transcript, find_transcript, read_transcript, untimed
@@ -121,27 +120,29 @@ class _Listener:
     def __init__(self, model: Model, take: Take) -> None:
         self._model = model
         self._is_shared = not take.has_motion and model.card.outputs.frame_rate == FRAME_RATE
-        self._runs: dict[SoundSource, Iterator[Estimate]] = {}
-        self._kept: dict[SoundSource, list[Estimate]] = {}
+        self._runs: dict[SoundSource, tuple[Iterator[Posteriors], list[Estimate]]] = {}
 
     def posteriors(self, sound: SoundSource) -> Iterator[Posteriors]:
         if not self._is_shared:
             return posteriors_in_stretches(sound, self._model)
-        self._runs[sound] = self._run(sound, EXTRAS)
-        return map(partial(Posteriors.of, inventory=inventory_of(self._model)), self._runs[sound])
+        estimates: list[Estimate] = []
+        self._runs[sound] = self._keeping(sound, estimates), estimates
+        return self._runs[sound][0]
 
     def tracks(self, sound: SoundSource) -> Tracks:
-        # Aligning stops at the last utterance's end.
-        for _ in self._runs.pop(sound, None) or self._run(sound, ()):
-            pass
+        if sound in self._runs:
+            rest, estimates = self._runs.pop(sound)
+            for _ in rest:  # aligning stops at the last utterance's end
+                pass
+        else:
+            estimates = list(run_model(self._model, sound))
         frame = SpeakerFrame(self._model, closest_speaker(self._model, sound))
-        return frame.tracks(Estimate.concatenate(self._kept.pop(sound)))
+        return frame.tracks(Estimate.concatenate(estimates))
 
-    def _run(self, sound: SoundSource, extras: Sequence) -> Iterator[Estimate]:
-        self._kept[sound] = []
-        for estimate in run_model(self._model, sound, extras=extras):
-            self._kept[sound].append(replace(estimate, phones=None, fine_phones=None, thirds=None))
-            yield estimate
+    def _keeping(self, sound: SoundSource, estimates: list[Estimate]) -> Iterator[Posteriors]:
+        for estimate, posteriors in hear(sound, self._model):
+            estimates.append(Estimate(estimate.time, estimate.mean, estimate.spread, estimate.flags))
+            yield posteriors
 
 
 def _sounds(take: Take, turns: Transcript) -> dict:
