@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -73,7 +74,9 @@ def measure(
     ('she', True)
     """
     fractions = _fractions(at, trajectories)
-    load_model(model), open_lexicon(language, dictionary, notation)
+    # What would fail for every take is refused once.
+    load_model(model)
+    open_lexicon(language, dictionary, notation).check_language()
     sources = [inputs] if isinstance(inputs, str | os.PathLike | Take | Corpus) else list(inputs)
     # A cluster's workers have another working folder.
     place = _absolute if scheduler else lambda path: path
@@ -121,7 +124,8 @@ def _fractions(at: float | Sequence[float], trajectories: int | None) -> list[fl
     return np.linspace(0, 1, trajectories).tolist()
 
 
-def _absolute(given):  # type: ignore[no-untyped-def]
+def _absolute(given: Any) -> Any:
+    """A path in full, and anything else as it is."""
     return Path(given).absolute() if isinstance(given, str | os.PathLike) else given
 
 

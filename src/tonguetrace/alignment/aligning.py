@@ -18,7 +18,7 @@ from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.guard import require_file
 from tonguetrace.io.labels import Tiers
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.sound import SoundInput, SoundSource
+from tonguetrace.io.sound import SoundInput, SoundSource, open_sound
 from tonguetrace.io.text import read_text
 from tonguetrace.model.file import Model, load_model
 from tonguetrace.phonetics.lexicon import Dictionary, EnglishNotation, Lexicon, tokens_of_phones
@@ -99,7 +99,9 @@ def align_in_detail(
     aligner = Aligner(open_lexicon(language, dictionary, notation), hear, phones is not None)
     said = text if phones is None else phones
     transcript = _transcript_of(source) if said is None else untimed(said)
-    sounds = sounds_of_speakers(source, transcript, sample_rate=sample_rate, channel=channel)
+    sounds = sounds_of_speakers(
+        lambda own: open_sound(source, sample_rate=sample_rate, channel=own), transcript, channel
+    )
     return aligner.align(sounds, transcript)
 
 
@@ -201,12 +203,11 @@ class _Heard:
 
 
 def _transcript_of(source: SoundInput) -> Transcript:
-    path = find_transcript(source) if isinstance(source, str | os.PathLike) else None
-    if path is None:
-        if isinstance(source, str | os.PathLike):
-            require_file(Path(source))
-        raise TonguetraceError(f"{_name(source)}: has no transcript of its name; give the text or the phones")
-    return read_transcript(path)
+    if isinstance(source, str | os.PathLike):
+        require_file(Path(source))
+        if path := find_transcript(source):
+            return read_transcript(path)
+    raise TonguetraceError(f"{_name(source)}: has no transcript of its name; give the text or the phones")
 
 
 def _name(source: SoundInput) -> str:

@@ -26,6 +26,7 @@ from tonguetrace.io.jobs import BatchResult, Inputs, as_paths, is_one_file, writ
 from tonguetrace.io.labels import write_textgrid
 from tonguetrace.io.paths import PathLike, located
 from tonguetrace.io.records import unchanged_record
+from tonguetrace.io.sound import open_sound
 from tonguetrace.io.table import write_rows
 from tonguetrace.io.writing import Output, claim, remove_result, replacing
 from tonguetrace.model.file import Model, load_model
@@ -121,8 +122,7 @@ class _AlignTask:
         inventory_of(load_model(self.model))
         if self.said is not None:
             aligner.tokens_of_each([self.said])
-        elif self.language:
-            aligner.tokens_of_each(["1"])
+        aligner.lexicon.check_language()
 
     def other_inputs(self, source: FoundFile) -> list[Path | None]:
         model = self.model if isinstance(self.model, Path) else None
@@ -134,7 +134,9 @@ class _AlignTask:
             transcript = read_transcript(self._transcript_file(source), self.tiers)
         else:
             transcript = untimed(self.said)
-        sounds = sounds_of_speakers(source.path, transcript, channel=self.channel)
+        sounds = sounds_of_speakers(
+            lambda own: open_sound(source.path, channel=own), transcript, self.channel
+        )
         alignments = self.aligner(progress).align(sounds, transcript)
         write_word_rows(words, word_rows(alignments))
         duration = max(sound.duration or 0.0 for sound in sounds.values())

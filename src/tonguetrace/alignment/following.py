@@ -188,7 +188,8 @@ def _is_lost(alignment: Alignment, first: int) -> bool:
 def _last_anchor(alignment: Alignment, latest: float) -> float | None:
     """The end of the last token, before `latest`, that closes a run with no other speech or unsaid token."""
     interruptions = [start for start, _ in alignment.extra_speech]
-    anchor, run, words = None, [], alignment.words
+    anchor, words = None, alignment.words
+    run: list[float] = []  # a confidence for each phone
     for number, word in enumerate(words):
         if word.end > latest:
             break

@@ -1,7 +1,7 @@
 """Aligning tokens with a stretch of posteriors that is short enough to search at once."""
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from tonguetrace.phonetics.words import Token, Word
 DEFAULT_COSTS = Costs()
 # Seconds. A shorter silence is a stop's closure or a glottal stop, and no pause.
 _SHORTEST_PAUSE, _SHORTEST_PAUSE_IN_WORD = 0.03, 0.25
+_FEWEST_HIDDEN = 3  # phones; fewer are only the ends of the words on either side of a noise
 _SLOWEST = 2.5  # times the usual lengths; a longer noise must hide a pause too
 
 
@@ -79,7 +80,7 @@ def _without_short_pauses(stretches: list[Stretch]) -> list[Stretch]:
     """A short silence between two phones goes to the one that is a stop, or else half to each."""
     kept = stretches[:1]
     for stretch in stretches[1:]:
-        if len(kept) > 1 and _is_short_pause(*kept[-2:], stretch):
+        if len(kept) > 1 and _is_short_pause(kept[-2], kept[-1], stretch):
             pause, before = kept.pop(), kept.pop()
             closes = [kind_of(own.unit.symbol) == "stop" for own in (before, stretch)]
             edge = (
@@ -102,27 +103,25 @@ def _is_short_pause(before: Stretch, pause: Stretch, after: Stretch) -> bool:
 
 
 def _spread_under_noise(stretches: list[Stretch], posteriors: Posteriors) -> list[Stretch]:
-    """Phones that a noise hides share its time by their usual lengths, and have no confidence."""
+    """The phones that a burst of noise hides take up all of it, unless it is too long for them."""
     changes = np.flatnonzero(np.diff(posteriors.masked, prepend=False, append=False))
     for start, end in (posteriors.start + STEP * changes).reshape(-1, 2).tolist():
-        inside = [n for n, own in enumerate(stretches) if own.end > start and own.start < end]
-        phones = [stretches[n] for n in inside if stretches[n].unit.kind is Kind.PHONE]
-        hidden = np.array([usual_length(own.unit.symbol) for own in phones])
-        if len(phones) < 3 or not hidden.sum() * _SLOWEST > end - start:
-            continue
-        # The first and the last may be heard in part, and then the rest of them is hidden.
-        heard = np.array([max(start - own.start, 0) + max(own.end - end, 0) for own in phones])
-        hidden = np.maximum(hidden - heard, STEP)
-        edges = start + (end - start) * np.r_[0, hidden.cumsum()] / hidden.sum()
-        edges[0], edges[-1] = min(phones[0].start, start), max(phones[-1].end, end)
-        spread = [
-            Stretch(*times, own.unit, -np.inf)
-            for times, own in zip(pairwise(edges.tolist()), phones, strict=True)
-        ]
-        before, after = stretches[inside[0]], stretches[inside[-1]]
-        stretches[inside[0] : inside[-1] + 1] = [
-            *([before._replace(end=edges[0])] if before.start < edges[0] else []),
-            *spread,
-            *([after._replace(start=edges[-1])] if after.end > edges[-1] else []),
-        ]
+        touched = [own for own in stretches if own.end > start and own.start < end]
+        phones = [own for own in touched if own.unit.kind is Kind.PHONE]
+        usual = sum(usual_length(own.unit.symbol) for own in phones)
+        if len(phones) >= _FEWEST_HIDDEN and end - start < _SLOWEST * usual:
+            spread = _spread(phones, start, end)
+            first, last = spread[0].start, spread[-1].end
+            before = [own._replace(end=min(own.end, first)) for own in stretches if own.start < first]
+            after = [own._replace(start=max(own.start, last)) for own in stretches if own.end > last]
+            stretches = before + spread + after
     return stretches
+
+
+def _spread(phones: list[Stretch], start: float, end: float) -> list[Stretch]:
+    """By their usual lengths, and with no confidence. The first and the last may be heard in part."""
+    heard = np.array([max(start - own.start, 0) + max(own.end - end, 0) for own in phones])
+    hidden = np.maximum([usual_length(own.unit.symbol) for own in phones] - heard, STEP)
+    inner = start + (end - start) * hidden.cumsum()[:-1] / hidden.sum()
+    edges = [min(phones[0].start, start), *inner.tolist(), max(phones[-1].end, end)]
+    return [Stretch(edges[n], edges[n + 1], own.unit, -np.inf) for n, own in enumerate(phones)]

@@ -25,7 +25,6 @@ _CONFUSION_DECAY = 3.0
 # No frame costs more than this, or one odd sound would outweigh a whole word.
 _WORST_MATCH = -7.0
 _NEAR_ENOUGH = 0.5  # the distance within which the model's diphthong stands for another
-_ARRAYS = ("phones", "thirds", "change", "masked")
 _TIE = "\N{COMBINING DOUBLE INVERTED BREVE}"
 
 
@@ -56,9 +55,9 @@ class Posteriors:
     @classmethod
     def concatenate(cls, stretches: Iterable["Posteriors"]) -> "Posteriors":
         parts = list(stretches)
-        return replace(
-            parts[0], **{name: np.concatenate([getattr(own, name) for own in parts]) for name in _ARRAYS}
-        )
+        arrays = zip(*((part.phones, part.thirds, part.change, part.masked) for part in parts), strict=True)
+        phones, thirds, change, masked = map(np.concatenate, arrays)
+        return cls(parts[0].inventory, phones, thirds, change, masked, parts[0].first)
 
     def __len__(self) -> int:
         return len(self.phones)
@@ -73,12 +72,10 @@ class Posteriors:
 
     def between(self, start: float, end: float) -> "Posteriors":
         """The frames from `start` to `end`, which keep their times."""
-        low, high = np.clip(np.ceil(np.array([start, end]) / STEP - 1e-6) - self.first, 0, len(self)).astype(
-            int
-        )
-        return replace(
-            self, first=self.first + int(low), **{name: getattr(self, name)[low:high] for name in _ARRAYS}
-        )
+        frames = np.ceil(np.array([start, end]) / STEP - 1e-6) - self.first
+        rows = slice(*frames.clip(0, len(self)).astype(int).tolist())
+        arrays = self.phones[rows], self.thirds[rows], self.change[rows], self.masked[rows]
+        return Posteriors(self.inventory, *arrays, self.first + rows.start)
 
     def match(self, symbols: Sequence[str]) -> np.ndarray:
         """Frames × `symbols`, in any IPA or `SILENCE`: 0 where none fits better, and less elsewhere."""

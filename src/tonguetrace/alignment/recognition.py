@@ -35,8 +35,8 @@ def recognise(posteriors: Posteriors, symbols: Sequence[str] | None = None) -> l
         while start and totals[start - 1, state] > totals[start - 1].max() - _CHANGE_COST:
             start -= 1
         if symbols[state] != SILENCE:
-            times = (max(posteriors.start + STEP * (frame - 0.5), posteriors.start) for frame in (start, end))
-            phones.append(Interval(*times, symbols[state]))  # type: ignore[call-arg]
+            begins, ends = (posteriors.start + STEP * max(frame - 0.5, 0) for frame in (start, end))
+            phones.append(Interval(begins, ends, symbols[state]))
         end = start
     return phones[::-1]
 

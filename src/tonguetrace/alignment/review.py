@@ -59,10 +59,11 @@ def write_word_rows(path: PathLike, rows: Iterable[WordRow]) -> None:
 
 def read_word_rows(path: Path) -> list[WordRow]:
     """Of a file that `write_word_rows` wrote, and that is unchanged."""
-    numbers = ("start", "end", "confidence")
     with open(path, newline="", encoding="utf-8") as file:
-        cells: list[dict[str, Any]] = list(csv.DictReader(file))
-    return [WordRow(**row | {name: float(row[name] or nan) for name in numbers}) for row in cells]
+        rows: list[dict[str, Any]] = list(csv.DictReader(file))
+    for row in rows:
+        row |= {name: float(row[name] or nan) for name in ("start", "end", "confidence")}
+    return [WordRow(**row) for row in rows]
 
 
 @dataclass(frozen=True)

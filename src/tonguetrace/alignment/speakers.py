@@ -1,13 +1,13 @@
 """Several speakers in one recording: the names of their tiers, and the channel that each is on."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 import numpy as np
 
 from tonguetrace.io.labels import Interval, Tiers
-from tonguetrace.io.sound import SeveralSpeakersError, SoundInput, SoundSource, open_sound, sliding_pieces
+from tonguetrace.io.sound import SeveralSpeakersError, SoundSource, sliding_pieces
 
 TierKind = Literal["words", "phones"]
 
@@ -31,25 +31,28 @@ def speaker_of(tier: str) -> str:
     return (kind["before"] or kind["after"] or "") if kind else ""
 
 
+def names_a_speaker(tier: str) -> bool:
+    """Whether the name has the form that aligners or ELAN give a speaker's tier, unlike "phones_checked"."""
+    return " - " in tier or "@" in tier
+
+
 def _kind_in(name: str, kinds: str) -> re.Match[str] | None:
     pattern = rf"(?:{kinds})|(?P<before>.+?)[ _:/-]+(?:{kinds})|(?:{kinds})[ _:/@-]+(?P<after>.+)"
     return re.fullmatch(pattern, name.strip(), re.IGNORECASE)
 
 
 def sounds_of_speakers(
-    source: SoundInput,
+    open_channel: Callable[[int | None], SoundSource],
     turns: Mapping[str, list[Interval]],
-    *,
-    sample_rate: int | None = None,
     channel: int | None = None,
 ) -> dict[str, SoundSource]:
     """Each speaker's sound. Where several channels hold speech, it is the one loudest in their turns."""
     try:
-        return dict.fromkeys(turns, open_sound(source, sample_rate=sample_rate, channel=channel))
+        return dict.fromkeys(turns, open_channel(channel))
     except SeveralSpeakersError as error:
         if any(turn.end == np.inf for own in turns.values() for turn in own):
             raise
-        sounds = [open_sound(source, sample_rate=sample_rate, channel=number) for number in error.channels]
+        sounds = [open_channel(number) for number in error.channels]
     levels = np.array([_levels(sound) for sound in sounds])
     levels /= levels.mean(axis=1, keepdims=True)  # microphones differ in gain
     return {speaker: sounds[_loudest(levels, own)] for speaker, own in turns.items()}

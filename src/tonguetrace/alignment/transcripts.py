@@ -35,9 +35,13 @@ def untimed(text: str) -> Transcript:
 
 def find_transcript(recording: PathLike) -> Path | None:
     """The file of the recording's name that has its words: text or subtitles, or else an annotation."""
-    plain = [path for path in companions(recording, "transcript") if _is_untimed_or_subtitles(path)]
-    annotations = [path for path in companions(recording, "labels") if path.suffix.lower() in _ANNOTATIONS]
-    return next(iter(plain + annotations), None)
+    files = (*companions(recording, "transcript"), *companions(recording, "labels"))
+    return next(filter(holds_transcript, files), None)
+
+
+def holds_transcript(path: Path) -> bool:
+    """By the file's kind. A `.lab` with times holds phones."""
+    return path.suffix.lower() in (".txt", *_SUBTITLES, *_ANNOTATIONS) or is_transcript(path)
 
 
 def read_transcript(path: Path, tiers: Sequence[str] | None = None) -> Transcript:
@@ -47,10 +51,6 @@ def read_transcript(path: Path, tiers: Sequence[str] | None = None) -> Transcrip
     if path.suffix.lower() in _SUBTITLES:
         return _read_subtitles(path)
     return untimed(_TIMIT_SAMPLES.sub("", read_text(path)))
-
-
-def _is_untimed_or_subtitles(path: Path) -> bool:
-    return path.suffix.lower() != ".lab" or is_transcript(path)
 
 
 def _read_annotation(path: Path, names: Sequence[str] | None) -> Transcript:

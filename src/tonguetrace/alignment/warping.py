@@ -12,13 +12,13 @@ from tonguetrace.io.labels import Interval
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import SoundInput, open_sound
 from tonguetrace.model.file import Model, load_model
-from tonguetrace.phonetics.notations import is_pause, to_ipa
+from tonguetrace.phonetics.notations import is_pause, is_phone_tier, to_ipa
 
 _MOST_CELLS = 4_000_000  # beyond this, a coarser path is found first and only its surroundings searched
 _COARSER, _RADIUS = 4, 50  # frames
 _STRETCH_COST = 0.1  # for a step in one take alone, against 2 for two wholly different phones
 _MOVEMENT_SCALE = 8.0  # mm: the RMS difference that costs 1. Movement tells places within one phone apart.
-_SMOOTHING = 5  # steps of the path, which turns a staircase into a slope
+_SMOOTHING = 11  # steps of the path, which turns a staircase into a slope
 _LEAST_SHARED = 0.3  # of the shorter tier's labels
 
 
@@ -73,7 +73,7 @@ def warp_by_labels(first: list[Interval], second: list[Interval]) -> Warp:
     tiers = [[interval for interval in tier if not is_pause(interval.label)] for tier in (first, second)]
     names = [_comparable([interval.label for interval in tier]) for tier in tiers]
     shared = np.array(sorted({*names[0]} & {*names[1]}))
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     if len(shared):
         path = warping_path(*((np.array(own)[:, None] == shared).astype(np.float32) for own in names))
         for ours, theirs in path.tolist():
@@ -148,8 +148,5 @@ def _smoothed(times: np.ndarray) -> np.ndarray:
 
 def _comparable(labels: list[str]) -> list[str]:
     """IPA for a tier of phones, and small letters for any other."""
-    symbols = to_ipa(labels)
-    is_phones = sum(symbol is not None and len(symbol) <= 3 for symbol in symbols) >= 0.9 * len(labels)
-    return [
-        (is_phones and symbol) or label.strip().lower() for label, symbol in zip(labels, symbols, strict=True)
-    ]
+    symbols = to_ipa(labels) if is_phone_tier(labels) else [None] * len(labels)
+    return [symbol or label.strip().lower() for label, symbol in zip(labels, symbols, strict=True)]

@@ -72,7 +72,7 @@ def mean_shapes(table: PhoneTable, rows: np.ndarray) -> Figure | None:
         for line in backdrop:
             axes.plot(*(line + shift).T, color=_GREY, linewidth=0.6)
         axes.plot(*(tongue + shift).T, color=INK, linewidth=1.3, marker="" if tract else ".")
-        axes.text(*top_left - 0.05 * cell, plain(label), va="top")
+        axes.annotate(plain(label), top_left - 0.05 * cell, va="top")
     axes.set_axis_off()
     return figure
 
@@ -116,14 +116,8 @@ def _scatter(
                     points.mean(axis=0), width, height, angle=angle, color=colour, fill=False, linewidth=0.7
                 )
             )
-        axes.text(
-            *points.mean(axis=0),
-            plain(symbol),
-            color=colour,
-            size=15,
-            weight="bold",
-            ha="center",
-            va="center",
+        axes.annotate(
+            plain(symbol), points.mean(axis=0), color=colour, size=15, weight="bold", ha="center", va="center"
         )
     if not axes.lines:
         axes.text(0.5, 0.5, "not measured", color=_GREY, ha="center", transform=axes.transAxes)

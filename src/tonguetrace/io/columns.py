@@ -39,16 +39,18 @@ def write_columns(path: PathLike, columns: Columns, *, force: bool = False) -> N
         {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_xlsx}[suffix](partial, columns)
 
 
-def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
+def _rows(columns: Columns) -> Iterator[list[Any]]:
     """With None for NaN."""
     for first in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
-        parts = (values[first : first + _ROWS_AT_ONCE] for values in columns.values())
-        yield from zip(*(np.where(part == part, part, None).tolist() for part in parts), strict=True)  # type: ignore[call-overload]
+        parts = [values[first : first + _ROWS_AT_ONCE].astype(object) for values in columns.values()]
+        block = np.column_stack(parts)
+        block[block != block] = None
+        yield from block.tolist()
 
 
 def _write_csv(path: Path, columns: Columns) -> None:
-    guarded = np.frompyfunc(as_text, 1, 1)
-    safe = {name: guarded(values) if values.dtype == object else values for name, values in columns.items()}
+    texts = {name: values for name, values in columns.items() if values.dtype == object}
+    safe = {**columns, **{name: np.array([*map(as_text, own)], object) for name, own in texts.items()}}
     with open(path, "w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(as_text, columns))

@@ -100,6 +100,15 @@ def to_ipa(labels: Sequence[str], notation: Notation | None = None) -> list[str 
     return [label_to_ipa(label, notation) for label in labels]
 
 
+def is_phone_tier(labels: Sequence[str]) -> bool:
+    """Whether nine labels in ten are single sounds. Many a short word could be read as a run of them."""
+    symbols = [symbol for symbol in to_ipa(labels) if symbol != SILENCE]
+    single = sum(
+        symbol is not None and len(phone(symbol).parts) <= 1 + phone(symbol).is_vowel for symbol in symbols
+    )
+    return single >= 0.9 * len(symbols) > 0
+
+
 @cache
 def label_to_ipa(label: str, notation: Notation) -> str | None:
     """One label of a tier whose notation is known, as `to_ipa` gives it."""

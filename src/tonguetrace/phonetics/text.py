@@ -97,7 +97,7 @@ _CONTEXT = 12  # characters: enough for a month's name and what parts it from a 
 
 def spelling_of(word: str) -> str:
     """A word as dictionaries list it: in small letters, with a plain apostrophe."""
-    return unicodedata.normalize("NFC", word.translate(_APOSTROPHES).lower())
+    return unicodedata.normalize("NFC", word.translate(_APOSTROPHES).replace("\N{SOFT HYPHEN}", "").lower())
 
 
 def split_text(text: str, *, is_english: bool, is_listed: Callable[[str], bool]) -> list[Written]:
@@ -119,7 +119,7 @@ def split_text(text: str, *, is_english: bool, is_listed: Callable[[str], bool])
         for span in [(start, end)] if is_listed(spelling_of(text[start:end])) else _between_hyphens(match):
             readings = _read_word(text, *span) if is_english else [spelling_of(text[slice(*span)])]
             tokens.append(Written(span, readings, start in optional))
-    return tokens
+    return [token for token in tokens if token.readings[0]]
 
 
 def _with_marks_as_letters(text: str) -> str:
@@ -141,7 +141,7 @@ def _read_word(text: str, start: int, end: int) -> list[str]:
         text[max(start - _CONTEXT, 0) : start],
         text[end : end + _CONTEXT],
     )
-    word = spelling_of(written).replace("\xad", "")
+    word = spelling_of(written)
     if word in _AFTER_A_NUMBER and re.search(r"\d ?°?$", before):
         return [*_AFTER_A_NUMBER[word], word]
     if word in _BEFORE_A_NUMBER and re.match(r"\. ?\d", after):
