@@ -1,4 +1,4 @@
-"""The docs' contact sheet: the default model's mean head for twenty sounds, from words of 28 languages."""
+"""The docs' pictures: the default model's mean head for twenty sounds, from words of 28 languages."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ from tonguetrace.model.file import load_model
 from tonguetrace.tract.tongue import Tract
 
 PHONES = unicodedata.normalize("NFD", "i y ɯ u a  ã m n ɲ ŋ  p t ʈ k q  f s ʃ x l").split()
-PICTURE = Path(__file__).parents[1] / "docs" / "contact-sheet.png"
+DOCS = Path(__file__).parents[1] / "docs"
 _IGNORED = re.compile("[ːˑʰ]")  # length and aspiration
 
 _CLOSES = {"pm": "lip_aperture", "tnl": "tip_constriction_degree", "kqɲŋ": "body_constriction_degree"}
@@ -43,7 +43,9 @@ def main() -> None:
     retroflex = invert(DATA / "ipa-sounds" / "ʈʰ.opus", model=model)
     tokens["ʈ"].append(retroflex.frames(retroflex["tongue_tip_z"].argmax(keepdims=True)))
     groups = {f"/{phone}/  (n = {len(own)})": Tracks.concatenate(own) for phone, own in tokens.items()}
-    contact_sheet(Tract(), groups).savefig(PICTURE, dpi=110)
+    contact_sheet(Tract(), groups).savefig(DOCS / "contact-sheet.png", dpi=110)
+    named = {"/n/": Tracks.concatenate(tokens["n"])}
+    contact_sheet(Tract(), named, names=True).savefig(DOCS / "head.png", dpi=130)
 
 
 if __name__ == "__main__":

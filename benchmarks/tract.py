@@ -1,90 +1,70 @@
-"""The tongue model against real sensors and ten minutes of speech; and the docs' contact sheet."""
+"""The tongue model and its head against real sensors, and against ten minutes of speech."""
 
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import DATA, best_time, held_out_speech, long_speech, run_parts, show
-from simulation.outlines import crossings, fit_error
-from tonguetrace import TonguetraceError, Tracks, assess, invert, read_motion
-from tonguetrace.corpus.description import open_corpus
-from tonguetrace.figures.plots import save_figure
-from tonguetrace.figures.stills import contact_sheet
-from tonguetrace.io.palate import read_palate
-from tonguetrace.motion.sensors import with_standard_names
-from tonguetrace.phones import IPA
+from benchmarks.common import DATA, long_speech, run_parts
+from benchmarks.tables import record
+from simulation.outlines import crossings, fit_error, overlaps, real_takes
+from tonguetrace import Tracks, figure, invert, open_corpus
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.adapt import adapt_tract
-from tonguetrace.tract.pose import pose_rows
 from tonguetrace.tract.tongue import Tract
 
+_DRAWN_FRAMES = 600  # of each take, evenly spread
 
-def sensors() -> None:
+
+def _row(name: str, tract: Tract, tracks: Tracks) -> dict[str, object]:
+    drawn = tract.describe(tracks.frames(slice(None, None, 1 + len(tracks) // _DRAWN_FRAMES)))
+    parameters = drawn.array(anatomy.PARAMETERS)
+    outlines = tract.outlines(parameters[np.isfinite(parameters[:, 0])])
+    return {
+        "Take": name,
+        "Fit, mm": None if tracks.origin.is_estimate else fit_error(tract, tracks),
+        "Frames drawn": len(outlines),
+        "Crossings": sum(crossings(outlines, tract.roof)),
+        "Deepest overlap, mm": max(overlaps(tract, drawn).values()),
+    }
+
+
+def _speech() -> Tracks:
+    with tempfile.TemporaryDirectory() as folder:
+        return invert(long_speech(Path(folder, "a.wav"), 600))
+
+
+def heads() -> None:
     from training.measured import MOVED_TAKES
 
-    folder = DATA / "formats/xrmb-txy"
-    takes = {
-        "jw11_tp005": (
-            with_standard_names(read_motion(folder / "jw11_tp005.txy")),
-            read_palate(folder / "jw11_pal.dat"),
-        )
-    }
+    takes = real_takes(DATA)
     for speaker, own in open_corpus(DATA / "stem-e2va", recipe="stem-e2va").speakers.items():
         joined = Tracks.concatenate(take.motion() for take in own if take.name not in MOVED_TAKES)
-        takes[speaker] = Tracks(np.arange(len(joined)) / 250, joined.channels), None
-    for name, (motion, palate) in takes.items():
-        tract = adapt_tract(motion, palate)
-        show(
-            name,
-            {
-                "RMS, mm": fit_error(tract, motion),
-                "width, mm": np.nanpercentile(tract.width(tract.fit(motion)), [0, 100]),
-            },
-        )
+        takes[f"STEM-E2VA, {speaker}"] = Tracks(np.arange(len(joined)) / 250, joined.channels), None
+    rows = [_row(name, adapt_tract(motion, palate), motion) for name, (motion, palate) in takes.items()]
+    rows.append(_row("Estimates from ten minutes of speech", Tract(), _speech()))
+    record("heads", rows, {"Fit, mm": ".2f", "Deepest overlap, mm": ".1f"})
 
 
-def ten_minutes() -> None:
+def figures() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        path, tract = long_speech(Path(folder, "a.wav"), 600), Tract()
-        tracks, whole = invert(path), best_time(lambda: invert(path), 2)
-    parameters = tracks.array(anatomy.PARAMETERS)
-    past = (-tract.clearance(tract.free_outlines(parameters))).max(axis=1)
-    show("Outlines that cross the roof, and themselves", crossings(tract.outlines(parameters), tract.roof))
-    show(
-        "Held back",
-        {
-            "share of frames": np.mean(past > 0),
-            "median, 99th percentile and most, mm": np.percentile(past[past > 0], [50, 99, 100]),
-        },
-    )
-    show("Width, mm", np.percentile(tracks["tongue_width"], [0, 100]))
-    own = best_time(lambda: tract.describe(tracks))
-    show("The fit's time as a share of the rest of invert", own / (whole - own))
-
-
-def sheet() -> None:
-    poses: dict[str, list[np.ndarray]] = {phone: [] for phone in "IY AA UW T K S SH L R P F N".split()}
-    for utterance in held_out_speech()[::2]:
-        try:
-            assessment = assess(utterance.path, text=" ".join(utterance.words))
-        except TonguetraceError:
-            continue
-        for phone, following in zip(assessment.phones, assessment.phones[1:], strict=False):
-            # A textbook shows consonants before a vowel, and stops at their closure.
-            is_onset = phone.phone[0] in "AIU" or (
-                following.phone[0] in "AEIOU" and following.word_index == phone.word_index
-            )
-            if phone.phone in poses and is_onset and phone.end - phone.start > 0.07:
-                share = 0.3 if phone.phone in ("T", "K", "P") else 0.5
-                poses[phone.phone].append(
-                    pose_rows(
-                        assessment.tracks.at([phone.start + share * (phone.end - phone.start)]), Tract()
-                    )[0]
-                )
-    means = {f"/{IPA[phone]}/  (n = {len(rows)})": np.mean(rows, axis=0) for phone, rows in poses.items()}
-    save_figure(contact_sheet(Tract(), means), Path(__file__).parents[1] / "docs/contact-sheet.png")
+        tracks = invert(long_speech(Path(folder, "a.wav"), 10))
+        choices = {
+            "One outline, PNG": ("a.png", [1.0]),
+            "Twenty outlines, PDF": ("a.pdf", np.linspace(1, 9, 20)),
+            "3 s as MP4 at 1080p": ("a.mp4", [1.0, 4.0]),
+            "3 s as GIF": ("a.gif", [1.0, 4.0]),
+        }
+        figure(tracks, time=1.0)  # so that the first row does not pay for the imports
+        rows = []
+        for what, (name, times) in choices.items():
+            started = time.process_time()
+            path = figure(tracks, Path(folder, name), time=times)
+            seconds = time.process_time() - started
+            rows.append({"Figure": what, "CPU, s": seconds, "Size, kB": path.stat().st_size // 1000})
+    record("figures", rows, {"CPU, s": ".1f"})
 
 
 if __name__ == "__main__":
-    run_parts([sensors, ten_minutes, sheet])
+    run_parts([heads, figures])

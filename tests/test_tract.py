@@ -1,13 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+import training.anatomy
 from simulation import made
 from simulation.outlines import crossings, fit_error
-from tonguetrace import Layout, TonguetraceError, Tracks, read_motion
-from tonguetrace.io.palate import read_palate
-from tonguetrace.motion.sensors import with_standard_names
+from tonguetrace import TonguetraceError, Tracks
+from tonguetrace.tracks import Origin
 from tonguetrace.tract import anatomy
-from tonguetrace.tract.adapt import adapt_tract
+from tonguetrace.tract.adapt import adapt_tract, tract_of
 from tonguetrace.tract.curves import spline
 from tonguetrace.tract.pose import pose_rows
 from tonguetrace.tract.solids import tongue_mesh
@@ -67,7 +69,7 @@ def test_the_outline_crosses_neither_the_roof_nor_itself(seed):
 def test_constriction_is_the_distance_to_the_roof():
     parameters = postures(2, 100, 0.5)
     found, fine = Tract().constrictions(parameters), spline(anatomy.ROOF, 10)
-    tips = Tract().outlines(parameters)[:, anatomy.TIP_REGION]
+    tips = Tract().outlines(parameters)[:, anatomy.TIP - 1 : anatomy.APEX + 1]
     nearest = np.linalg.norm(tips[:, :, None] - fine, axis=3).min(axis=(1, 2))
     assert np.abs(found["tip_constriction_degree"] - nearest).mean() < 0.4
     assert found["tip_constriction_place"].mean() < 20 < 30 < found["body_constriction_place"].mean()
@@ -87,11 +89,6 @@ def test_adapting_undoes_a_speakers_frame_and_takes_a_palate(clean):
         adapt_tract(moved.select(["jaw_x", "jaw_z"]))
 
 
-def test_real_sensors_are_reproduced(data):
-    motion = with_standard_names(read_motion(data / "formats/xrmb-txy/jw11_tp005.txy", Layout()))
-    assert fit_error(adapt_tract(motion, read_palate(data / "formats/xrmb-txy/jw11_pal.dat")), motion) < 1.0
-
-
 def test_the_bodys_constriction_moves_smoothly_and_stays_on_the_palate_and_uvula():
     parameters = np.zeros((200, 5))
     parameters[:, 1:3] = -4  # a low tongue, drawn from the front of the mouth to the pharynx
@@ -101,3 +98,33 @@ def test_the_bodys_constriction_moves_smoothly_and_stays_on_the_palate_and_uvula
     assert np.abs(np.diff(place)).max() < 1 and place[0] + 10 < place[-1] <= uvula
     assert (found["root_constriction_place"] > uvula).all()
     assert found["root_constriction_degree"][-1] < found["root_constriction_degree"][0] - 5
+
+
+def test_a_format_1_tract_gives_the_released_numbers():
+    """The right answers are those of release 0.1.0."""
+    rest = [["tongue_tip", -14.0, -2.0], ["tongue_body", -31.0, 4.0], ["tongue_dorsum", -48.0, 7.0]]
+    stored = {
+        "turn": 0.1,
+        "shift": [2.0, -3.0],
+        "closed_lips": 18.0,
+        "rest": rest,
+        "roof": anatomy.ROOF.tolist(),
+    }
+    sensors = np.array([[-13.0, 4.0, -30.0, 11.0, -47.0, 16.0]])
+    tracks = Tract.from_json(stored).describe(Tracks.from_array(np.zeros(1), sensors, made.TONGUE_XZ))
+    names = [*anatomy.PARAMETERS, "tongue_width", "tip_constriction_place", "tip_constriction_degree"]
+    released = [1.6227, 0.4788, -0.5822, -0.3398, 1.1943, 41.616, 12.5351, 4.8919]
+    np.testing.assert_allclose(tracks.array(names)[0], released, atol=0.001)
+
+
+def test_the_origin_picks_the_tract_and_provenance_does_not(clean):
+    assert tract_of(replace(clean, provenance={})).roof.tolist() == anatomy.ROOF.tolist()
+    measured = replace(clean, origin=Origin()).noting(tract="reference")
+    assert np.abs(tract_of(measured).roof - anatomy.ROOF).max() > 0.1
+
+
+def test_the_summary_figures_follow_from_the_data(data):
+    assert np.abs(training.anatomy.pellet_modes(data) - anatomy.PELLETS).max() < 0.01
+    found = training.anatomy.summary(data)
+    np.testing.assert_allclose(found["root"], anatomy.MRI["root"], atol=0.002)
+    np.testing.assert_allclose(*([*own["profile"].values()] for own in (found, anatomy.MRI)), atol=0.02)

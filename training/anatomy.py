@@ -13,7 +13,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.curves import along
-from tonguetrace.tract.tongue import Tract, polar
+from tonguetrace.tract.roof import polar
+from tonguetrace.tract.tongue import Tract
 from training import mri
 
 # The share of the root's correction that each outline point takes. It ends 10 mm behind the dorsum's
@@ -117,7 +118,7 @@ def shares(frames: np.ndarray, marks: dict[str, np.ndarray]) -> dict[str, np.nda
 
 
 def pellet_modes(data: Path) -> np.ndarray:
-    """`anatomy.PELLETS`, to within 0.02, from the X-Ray Microbeam postures."""
+    """`anatomy.PELLETS`, before rounding, from the X-Ray Microbeam postures."""
     postures = loadmat(data / "formats" / "xrmb-txy" / "jw11.mat")["xrmb"].astype(float)
     postures -= postures.mean(axis=0)
     tongue, jaw_height = postures[:, 4:12], postures[:, 13]

@@ -10,7 +10,8 @@ from tonguetrace.motion.frames import rigid_transform
 from tonguetrace.tracks import TONGUE, Tracks, coordinates
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.curves import arc_lengths, points_along, spline
-from tonguetrace.tract.tongue import Tract, polar
+from tonguetrace.tract.roof import polar
+from tonguetrace.tract.tongue import Tract
 
 TRAINING, SCORED = slice(0, 2000), slice(-500, None)
 # Stretches of the 180 traced points.

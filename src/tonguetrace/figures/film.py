@@ -1,12 +1,11 @@
 """A stretch of a take as a film for a slide: MP4 at 1080p with its sound, or GIF."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -18,7 +17,7 @@ from tonguetrace.figures.painting import INKS, Painting, add_names, add_scale_ba
 from tonguetrace.figures.plots import plain
 from tonguetrace.io.labels import Interval, labels_at
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.sound import Sound, SoundSource, audio_frame
+from tonguetrace.io.sound import Sound, SoundSource
 from tonguetrace.io.video import write_mp4
 from tonguetrace.io.writing import replacing
 from tonguetrace.tracks import Progress, frame_times
@@ -27,6 +26,7 @@ from tonguetrace.tract.shapes import Scene
 FORMATS = {".mp4": (1080, 50), ".gif": (540, 25)}  # lines, and frames a second
 _INCHES = (16, 9)
 _POSES_AT_ONCE = 500
+_HALF_WINDOW, _LEEWAY = 0.012, 0.007  # seconds: about one period of a low voice, and half of one
 _GIF_COLOURS = 255  # the last entry is left for the pixels that do not change
 
 
@@ -71,14 +71,19 @@ class _Slide:
                 Painting(self.figure.add_axes((0.61, 0.6, 0.32, 0.35)), scene, scene.front, pose)
             )
         self.names = add_names(side, scene, pose, 14) if film.names else []
-        text = {"ha": "center", "va": "center", "color": INKS["text"]}
+        text: dict[str, Any] = {"ha": "center", "va": "center", "color": INKS["text"]}
         places = [(0.5, 30), (0.37, 58)][-len(film.tiers) :] if film.tiers else []
         self.labels = [self.figure.text(0.77, height, "", fontsize=size, **text) for height, size in places]
         self.time = self.figure.text(0.77, 0.24, "", fontsize=20, family="monospace", **text)
         speed = f", {film.slow:g} times slower" if film.slow != 1 else ""
         self.figure.text(0.77, 0.05, film.caption + speed, fontsize=15, wrap=True, **text)
         if handles := key_handles(scene, poses):
-            key = {"loc": "center", "bbox_to_anchor": (0.77, 0.14), "ncols": 3, "frameon": False}
+            key: dict[str, Any] = {
+                "loc": "center",
+                "bbox_to_anchor": (0.77, 0.14),
+                "ncols": 3,
+                "frameon": False,
+            }
             self.figure.legend(handles=handles, fontsize=15, markerscale=2, **key)
         scale_bar = add_scale_bar(side, scene, 15)
         self._moving: list[Artist] = [*self.paintings, *self.names, *scale_bar, *self.labels, self.time]
@@ -173,18 +178,16 @@ def _sound(film: Film) -> Sound | None:
 
 
 def _slowed(samples: np.ndarray, rate: int, factor: float) -> np.ndarray:
-    frame = audio_frame(np.pad(samples, (0, rate // 4)), rate)  # the filter holds back its last window
-    graph, stages = av.filter.Graph(), math.ceil(math.log2(factor))  # one stage can at most halve the tempo
-    source = graph.add_abuffer(
-        sample_rate=rate, format=frame.format, layout=frame.layout, time_base=Fraction(1, rate)
-    )
-    tempo = [graph.add("atempo", str(factor ** (-1 / stages))) for _ in range(stages)]
-    graph.link_nodes(source, *tempo, graph.add("abuffersink")).configure()
-    graph.push(frame)
-    graph.push(None)
-    pieces = []
-    while True:
-        try:
-            pieces.append(graph.pull().to_ndarray().ravel())
-        except av.EOFError:
-            return np.concatenate(pieces)[: round(len(samples) * factor)]
+    """Overlap and add windows, each taken where it best continues the one before (WSOLA).
+
+    FFmpeg's atempo does the same, but runs some 30 ms of the take ahead of the picture.
+    """
+    hop, leeway = round(_HALF_WINDOW * rate), round(_LEEWAY * rate)
+    window, length = np.hanning(2 * hop + 1)[:-1], round(len(samples) * factor)
+    padded = np.pad(samples, (hop + leeway, 4 * hop + leeway))
+    slowed, start = np.zeros(length + 3 * hop, np.float32), leeway
+    for place in range(0, length + hop, hop):
+        earliest, continuation = round(place / factor), padded[start + hop :][: 2 * hop]
+        start = earliest + int(np.correlate(padded[earliest:][: 2 * (hop + leeway)], continuation).argmax())
+        slowed[place : place + 2 * hop] += window * padded[start:][: 2 * hop]
+    return slowed[hop:][:length]

@@ -1,6 +1,7 @@
 """A scene's shapes on Matplotlib axes, with its key, scale bar and the names of its parts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -60,7 +61,7 @@ class Painting(Artist):
 
 def add_names(axes: Axes, scene: Scene, pose: np.ndarray, size: float) -> list[Annotation]:
     leader = {"arrowstyle": "-", "color": INKS["text"], "linewidth": size / 18, "shrinkA": 0, "shrinkB": 0}
-    style = {"fontsize": size, "color": INKS["text"], "va": "center", "arrowprops": leader}
+    style: dict[str, Any] = {"fontsize": size, "color": INKS["text"], "va": "center", "arrowprops": leader}
     return [
         axes.annotate(name.text, name.anchor.at(pose)[0], name.at, ha=name.align, **style)
         for name in scene.names
@@ -72,7 +73,7 @@ def add_scale_bar(axes: Axes, scene: Scene, size: float) -> list[Artist]:
     left, bottom, right, _ = scene.side.box
     length, inset = 10 ** round(np.log10((right - left) / 10)), (right - left) / 18
     end, height = right - 2 * inset, bottom + inset
-    pen = {"color": INKS["text"], "linewidth": size / 6, "solid_capstyle": "butt"}
+    pen: dict[str, Any] = {"color": INKS["text"], "linewidth": size / 6, "solid_capstyle": "butt"}
     text = f"{length:g} {scene.unit}"
     return [
         *axes.plot([end - length, end], [height, height], **pen),

@@ -62,7 +62,7 @@ def plot_tracks(
     if stretch:
         tracks = tracks.frames((tracks.time >= stretch[0]) & (tracks.time <= stretch[1]))
     figure = new_figure(9, 0.9 + 1.2 * len(names))
-    panels = figure.subplots(len(names), sharex=True, squeeze=False)[:, 0]
+    panels = list(figure.subplots(len(names), sharex=True, squeeze=False)[:, 0])
     for axes, name, values in zip(panels, names, tracks.array(names).T, strict=True):
         if f"{name}_sd" in tracks:
             reach = BAND * tracks[f"{name}_sd"]

@@ -10,7 +10,7 @@ from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.tracks import POINTS, Tracks, coordinates
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.curves import along
-from tonguetrace.tract.roof import SENTENCE, roof_from_reach, roof_from_trace
+from tonguetrace.tract.palate import SENTENCE, roof_from_reach, roof_from_trace
 from tonguetrace.tract.tongue import Tract, sensor_sites, tongue_sensors
 
 _LIPS = ("upper_lip", "lower_lip")

@@ -8,7 +8,6 @@ velum's movement and the face's proportions are summaries of real-time MRI (Nara
 
 import json
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -110,7 +109,6 @@ OUTLINE, MODES = _MEASURED[0], _MEASURED[1:]
 DRAWN_OUTLINE, DRAWN_MODES = _DRAWN[0], _DRAWN[1:]
 # Indices into the outline, which runs from the root over the top to the apex, and back underneath.
 VALLECULA, ROOT, DORSUM, TIP, APEX, FRENULUM = 2, _STEPS, 5 * _STEPS, 8 * _STEPS, 10 * _STEPS, 13 * _STEPS
-TIP_REGION = slice(TIP - 1, APEX + 1)
 
 # What the tongue can touch: upper teeth, ridge, hard palate, raised velum and the pharynx's wall.
 ROOF = spline(
@@ -141,19 +139,3 @@ ROOF = spline(
 GUM, RIDGE, HARD_PALATE_END, VELUM_END, WALL = 2 * 4, 3 * 4, 9 * 4, 13 * 4, 14 * 4  # indices into the roof
 # What the tip can touch below: the lower incisor from its edge down, the gum, and the inside of the jaw.
 FLOOR = np.array([(-3.0, -3.5), (-5.0, -8.0), (-8.2, -12.5), (-11.0, -18.0), (-13.5, -27.0), (-15.0, -38.0)])
-
-
-class Region(NamedTuple):
-    """A part of the tongue, and the stretch of the roof that its constriction lies on."""
-
-    tongue: slice  # of the outline
-    first: int | None = None  # indices into the roof
-    last: int | None = None
-    is_broad: bool = True
-
-
-REGIONS = {
-    "tip": Region(TIP_REGION, is_broad=False),
-    "body": Region(slice(3 * _STEPS - 2, 7 * _STEPS - 1), last=VELUM_END),
-    "root": Region(slice(ROOT, 4 * _STEPS - 2), first=VELUM_END + 2),
-}

@@ -5,9 +5,11 @@ import numpy as np
 from tonguetrace.tracks import BAND, TONGUE, Tracks, coordinates
 from tonguetrace.tract import anatomy
 from tonguetrace.tract.anatomy import REST_APERTURE
+from tonguetrace.tract.contact import CONTACT, pulled_in
 from tonguetrace.tract.curves import points_along
+from tonguetrace.tract.roof import polar
 from tonguetrace.tract.shapes import Drivers
-from tonguetrace.tract.tongue import CONTACT, Tract, polar
+from tonguetrace.tract.tongue import Tract
 
 PARTS = ("tongue", "jaw", "upper_lip", "lower_lip", "velum", "voicing")  # that can be unknown
 OUTLINE_POINTS = [f"outline_{index}" for index in range(len(anatomy.OUTLINE))]
@@ -32,7 +34,7 @@ _ORAL, _NASAL = 0.25, 0.6  # the breath through the nose fades in between these 
 _LEAST_VELUM_SHARE = 0.65  # of its lowering, which a velum keeps when the tongue pushes it up
 _UNDER_THE_UVULA = 2.0  # mm that a velum leaves over the tongue, where it can
 _REST_VALLECULA = 2.0  # mm between the root and the tip of the epiglottis
-_EPIGLOTTIS_THICKNESS = 2.6
+_EPIGLOTTIS_ROOM = 3.6  # mm: its thickness, and a little air behind it
 EPIGLOTTIS_TIP = 6  # the outline's point that it faces
 # How far the drawn lips can go from rest, as the lowest and highest (x, z), before they meet the teeth.
 _UPPER_LIP_RANGE = ((-2.0, -3.5), (8.0, 5.0))
@@ -149,10 +151,10 @@ def _drape_velum(tract: Tract, outlines: np.ndarray, lowering: np.ndarray) -> np
     # Past the uvula the depth fades slowly enough for the outline's edges to clear its tip.
     depth = np.interp(polar(back)[0], np.r_[angles, angles[-1] + [0.15, 0.5]], np.r_[depths, depths[-1], 0])
     clearance = tract.clearance(back)
-    room = ((clearance - _UNDER_THE_UVULA) / depth.clip(0.01) + 9 * (depth < 1)).min(axis=1, initial=1)
+    room = ((clearance - _UNDER_THE_UVULA) / depth.clip(1)).min(axis=1, where=depth > 1, initial=1)
     drawn = room.clip(_LEAST_VELUM_SHARE * lowering, lowering)
     excess = (drawn[:, None] * depth + CONTACT - clearance).clip(0)
-    back -= (back - anatomy.CENTRE) * (excess / polar(back)[1])[..., None]
+    back[:] = pulled_in(back, excess)
     return drawn
 
 
@@ -161,6 +163,4 @@ def _vallecula(tract: Tract, outlines: np.ndarray) -> np.ndarray:
     root = outlines[:, EPIGLOTTIS_TIP]
     advance = root[:, 0] - tract.free_outlines(np.zeros((1, len(anatomy.MODES))))[0, EPIGLOTTIS_TIP, 0]
     left_behind = (1 - anatomy.MRI["shares"]["epiglottis_with_root"]) * advance
-    return np.minimum(_REST_VALLECULA + left_behind, tract.clearance(root) - _EPIGLOTTIS_THICKNESS - 1).clip(
-        0
-    )
+    return np.minimum(_REST_VALLECULA + left_behind, tract.clearance(root) - _EPIGLOTTIS_ROOM).clip(0)

@@ -1,111 +1,78 @@
-"""A speaker's roof of the mouth, from a palate trace or from how far the tongue reaches."""
+"""The roof of the mouth as a limit to the tongue, and the constrictions that the tongue makes against it."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from tonguetrace.errors import TonguetraceError
-from tonguetrace.tracks import Tracks
-from tonguetrace.tract import anatomy
-from tonguetrace.tract.anatomy import CENTRE, HARD_PALATE_END, RIDGE, VELUM_END
-from tonguetrace.tract.tongue import Tract, polar
+from tonguetrace.tract.anatomy import APEX, CENTRE, DORSUM, ROOT, TIP, VELUM_END
+from tonguetrace.tract.curves import arc_lengths
 
-SENTENCE = 1.0  # seconds of speech in which the tip will have touched the ridge, and the lips have met
-_ENOUGH_TO_REACH = 60.0  # seconds in which the tongue has surely touched all of the palate
-_MOST_FRAMES = 4000
-# Percentiles of the tongue's reach. The tip spends far longer on the ridge than the body on the palate.
-# They and the share of gestures below were set on MOCHA-TIMIT's msak0 and on one HPRC sentence.
-_AT_THE_RIDGE, _AT_THE_PALATE = 94, 99.5
-_GESTURE_RATE, _HALF_GESTURE = 100, 0.12  # frames a second that suffice; seconds of a closing or a release
-_CLEAR_GESTURE, _NEARLY_TOUCHING = 2.0, 3.0  # mm of movement each way; mm from the envelope
-_GESTURES_THAT_TOUCH = 95  # percent
-_LOWEST_RIDGE = 5.0  # mm under the usual one: a tip that stays farther off than this did not touch it
-_FARTHEST_TRACE = 15.0  # mm from the tongue's reach
-_BLEND = np.radians(36)  # behind a trace's end, in which it joins the estimate
-_INDEX = np.arange(len(anatomy.ROOF))
+_LIPS = ((8.0, -14.0), (5.0, -2.0))  # in front of the teeth the limit falls away, as the lips do
+_NO_LIMIT = 99.0  # mm from the centre, for rays that pass under the roof's ends
+_BEYOND_REGION = 200.0  # mm a radian: a point that faces another part of the roof soon stops counting
+_TOUCHING, _NEARLY_AS_NARROW = 0.2, 0.25  # mm, and a share of the gap: how much wider still counts
 
 
-def roof_from_reach(tract: Tract, tracks: Tracks) -> np.ndarray:
-    """The envelope of the tongue, with the ridge brought down to where the tip's gestures end."""
-    roof = _envelope(tract, tracks)
-    angle, radius = polar(roof)
-    share = _smoothed(np.interp(_INDEX, [2, anatomy.GUM, RIDGE + 4, RIDGE + 12], [0, 1, 1, 0])) * (_INDEX > 0)
-    shortfall = (1 - _surely_reached(tracks)) * _shortfall(replace(tract, roof=roof), tracks)
-    return _from_polar(angle, radius - share * shortfall)
+class Region(NamedTuple):
+    """A part of the tongue's outline, and the first and last points of the roof that it is held against."""
+
+    tongue: slice
+    roof: tuple[int, int] | None = None  # None for the tip, which is narrow and may touch anywhere
 
 
-def _surely_reached(tracks: Tracks) -> float:
-    """From 0 to 1: how far the envelope alone can be trusted."""
-    return min(1.0, len(tracks) / tracks.rate / _ENOUGH_TO_REACH)
+REGIONS = {
+    "tip": Region(slice(TIP - 1, APEX + 1)),
+    "body": Region(slice(DORSUM - 9, TIP - 5), (0, VELUM_END)),
+    "root": Region(slice(ROOT, DORSUM - 7), (VELUM_END + 2, -1)),
+}
 
 
-def _shortfall(tract: Tract, tracks: Tracks) -> float:
-    """How far under the roof the weaker of the tip's clear gestures turn back, in mm.
-
-    The sensor sits behind the apex, so in a tap or a dental it stays lower than the flesh that touches.
-    """
-    step = max(1, int(tracks.rate // _GESTURE_RATE))
-    speech = tracks.frames(slice(0, _MOST_FRAMES * step, step))
-    gap = tract.constrictions(tract.fit(speech))["tip_constriction_degree"]
-    side = round(_HALF_GESTURE * tracks.rate / step)
-    if side == 0 or len(gap) <= 2 * side:
-        return 0.0
-    windows = sliding_window_view(gap, 2 * side + 1)
-    before, least, after = windows[:, :side], windows[:, side], windows[:, side + 1 :]
-    is_turn = (least < before.min(axis=1)) & (least <= after.min(axis=1))
-    is_clear = np.minimum(before.max(axis=1), after.max(axis=1)) > least + _CLEAR_GESTURE
-    ends = least[is_turn & is_clear & (least < _NEARLY_TOUCHING)]
-    return float(np.percentile(ends, _GESTURES_THAT_TOUCH)) if len(ends) else 0.0
+def polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Angle (−π/2 to 3π/2, so that the roof is one stretch) and radius about the tongue's centre."""
+    x, z = points[..., 0] - float(CENTRE[0]), points[..., 1] - float(CENTRE[1])
+    return np.arctan2(-x, z) + np.pi / 2, np.sqrt(x * x + z * z)
 
 
-def _envelope(tract: Tract, tracks: Tracks) -> np.ndarray:
-    """Where the tongue got to. A short take may reach only the ridge, so it leans on the usual room."""
-    angle, radius = polar(anatomy.ROOF)
+class Roof:
+    """A line from the upper incisors over the palate to the bottom of the pharynx."""
 
-    def radii(outline: np.ndarray) -> np.ndarray:
-        own_angle, own_radius = polar(outline[anatomy.APEX + 2 : anatomy.ROOT : -1])
-        return np.interp(angle, np.maximum.accumulate(own_angle), own_radius, left=0)
+    def __init__(self, points: np.ndarray) -> None:
+        self._points, self._places = points.astype(np.float32), arc_lengths(points)
+        self._angles = polar(points)[0]
+        self._limit = polar(np.vstack([_LIPS, points]))
 
-    def at_rest(own: Tract) -> np.ndarray:
-        return radii(own.free_outlines(np.zeros((1, len(anatomy.MODES))))[0])
+    def clearance(self, points: np.ndarray) -> np.ndarray:
+        """How far each point is under the roof, along its ray from the centre. Past it is negative."""
+        return self._clearance(*polar(points))
 
-    parameters = tract.fit(tracks.frames(slice(None, None, 1 + len(tracks) // _MOST_FRAMES)))
-    reached = [radii(outline) for outline in tract.free_outlines(parameters[np.isfinite(parameters[:, 0])])]
-    on_ridge = np.interp(_INDEX, [RIDGE + 4, RIDGE + 12], [1, 0])
-    ridge, palate = np.percentile(reached, [_AT_THE_RIDGE, _AT_THE_PALATE], axis=0)
-    # From here on, all are mm beyond the reference's roof.
-    reach = on_ridge * ridge + (1 - on_ridge) * palate - radius
-    usual = (1 - on_ridge) * (at_rest(tract) - at_rest(Tract()))
-    touched = np.interp(_INDEX, [HARD_PALATE_END, VELUM_END], [_surely_reached(tracks), 0])
-    touched = np.maximum(touched, on_ridge * (len(tracks) >= SENTENCE * tracks.rate))
-    lowest = np.maximum(reach, usual - _LOWEST_RIDGE / on_ridge.clip(0.5))
-    change = touched * lowest + (1 - touched) * usual
-    # The teeth stay where they are, and the root, which has no sensor, does not move the pharynx.
-    least = np.where((_INDEX >= anatomy.GUM) & (_INDEX < VELUM_END - 4), reach, -np.inf)
-    for _ in range(3):
-        change = _smoothed(np.maximum(change, least))
-    return _from_polar(angle, radius + change * np.interp(_INDEX, [0, anatomy.GUM], [0, 1]))
+    def constriction(self, points: np.ndarray, region: Region) -> np.ndarray:
+        """(Place, gap) × frames in mm, for frames × the region's points × (x, z)."""
+        angle, radius = polar(points)
+        clearance = self._clearance(angle, radius)
+        if region.roof:
+            first, last = self._angles[list(region.roof)].tolist()
+            clearance += _BEYOND_REGION * np.abs(angle - angle.clip(first, last))
+        tightest = np.arange(len(points)), clearance.argmin(axis=1)
+        place, gap = self._nearest(points[tightest])
+        gap = gap * (clearance[tightest] > 0)
+        if region.roof:
+            # A wide channel is about as narrow over a long stretch, and its narrowest point jumps from
+            # end to end. Its middle does not; and as the gap closes, the middle is that point.
+            slack = clearance - clearance[tightest][:, None]
+            weights = np.exp(-slack / (_TOUCHING + _NEARLY_AS_NARROW * gap[:, None]))
+            middle = np.einsum("ij,ij->i", weights, angle) / np.einsum("ij->i", weights)
+            place = np.interp(middle.clip(first, last), self._angles, self._places)
+        return np.stack([place, gap])
 
+    def _clearance(self, angle: np.ndarray, radius: np.ndarray) -> np.ndarray:
+        return np.interp(angle, *self._limit, left=_NO_LIMIT, right=_NO_LIMIT).astype(np.float32) - radius
 
-def roof_from_trace(tract: Tract, palate: np.ndarray) -> np.ndarray:
-    """The tract's roof, bent to pass through a trace in the speaker's frame."""
-    angle, radius = polar(tract.roof)
-    trace_angle, trace_radius = polar(tract.place(palate))
-    order = trace_angle.argsort()
-    change = trace_radius[order] - np.interp(trace_angle[order], angle, radius)
-    if len(change) < 3 or np.abs(np.median(change)) > _FARTHEST_TRACE:
-        raise TonguetraceError("the palate does not lie over the tongue: is it in the sensors' frame?")
-    first, last = trace_angle[order[[0, -1]]]
-    knots = np.r_[min(angle[0], first - 1e-3), trace_angle[order], last + _BLEND]
-    bent = np.interp(angle, knots, np.r_[0, change, 0])
-    return _from_polar(angle, radius + np.where(angle > last, _smoothed(bent), bent))
-
-
-def _smoothed(values: np.ndarray) -> np.ndarray:
-    window = np.hanning(9)
-    return np.convolve(np.pad(values, len(window) // 2, "edge"), window / window.sum(), "valid")
-
-
-def _from_polar(angle: np.ndarray, radius: np.ndarray) -> np.ndarray:
-    return CENTRE + radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    def _nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each point, the nearest place along the roof, and the distance to it."""
+        spans = np.diff(self._points, axis=0)
+        middles = self._points[:-1] + spans / 2
+        edge = ((middles**2).sum(axis=1) - points @ (2 * middles.T)).argmin(axis=1)
+        offset, span = points - self._points[edge], spans[edge]
+        share = (np.einsum("ij,ij->i", offset, span) / (spans**2).sum(axis=1)[edge]).clip(0, 1)
+        gap = np.hypot(*(offset - share[:, None] * span).T)
+        return self._places[edge] + share * np.diff(self._places)[edge], gap

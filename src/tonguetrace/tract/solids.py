@@ -11,7 +11,9 @@ from tonguetrace.tract.tongue import Tract
 _MIDDLE = np.array([-38.0, 0.0, -14.0])  # of the three together, which a page turns them about
 _RINGS = 15
 _CROSS_SECTION = 3.0  # exponent of the superellipse that rounds the tongue's sides and the palate's
-_NARROWING = ([-38.0, -7.0], [1.0, 0.66])  # the share of its width that the tongue has, from body to apex
+_SIDES = np.array([-38.0, -13.0])  # where the tongue is widest, as (x, z)
+# The share of its width that it has at each x, and at each z.
+_TOWARD_APEX, _TOWARD_BASE = ([-38.0, -7.0], [1.0, 0.7]), ([-48.0, -14.0], [0.7, 1.0])
 # From the midline back: each upper tooth's length along the arch, its thickness, and its crown's height.
 _TEETH = ((8.6, 5, 10.5), (6.6, 5, 9), (7.6, 7, 10), (7, 9, 8), (6.8, 9, 7.5), (10.2, 11, 7), (9.6, 11, 6.5))
 _ARCH_LENGTH, _ARCH_HALF_WIDTH = 50.0, 27.0
@@ -20,11 +22,14 @@ _ARCH_LENGTH, _ARCH_HALF_WIDTH = 50.0, 27.0
 def tongue_mesh() -> tuple[Shape, np.ndarray]:
     """A closed mesh, x forward, y left and z up: a stack of outlines that shrink toward the sides."""
     side = np.sin(np.linspace(-np.pi / 2, np.pi / 2, _RINGS))
-    centre = DRIVERS.fixed(*anatomy.CENTRE)[:, None, None]
+    centre = DRIVERS.fixed(*_SIDES)[:, None, None]
     x, z = np.moveaxis(centre + _rounded(side)[:, None, None] * (TONGUE[:, None] - centre), -1, 0)
-    at_rest = anatomy.CENTRE[0] + np.outer(_rounded(side), anatomy.DRAWN_OUTLINE[:, 0] - anatomy.CENTRE[0])
+    rest_x, rest_z = np.moveaxis(
+        _SIDES + _rounded(side)[:, None, None] * (anatomy.DRAWN_OUTLINE - _SIDES), -1, 0
+    )
     y = np.zeros_like(x)
-    y[1 + DRIVERS.index("width")] = side[:, None] / 2 * np.interp(at_rest, *_NARROWING)
+    narrowing = np.interp(rest_x, *_TOWARD_APEX) * np.interp(rest_z, *_TOWARD_BASE)
+    y[1 + DRIVERS.index("width")] = side[:, None] / 2 * narrowing
     vertices = np.stack([x, y, z], axis=-1).reshape(len(x), -1, 3)
     return Shape("tongue", vertices), _triangles(*x.shape[1:], closed=True)
 
@@ -69,7 +74,7 @@ def _teeth() -> np.ndarray:
     lengths = np.r_[0, np.abs(np.diff(arch)).cumsum()]
     ends = np.interp(np.r_[0, np.cumsum([tooth[0] for tooth in _TEETH])], lengths, arch)
     turn = np.exp(1j * np.pi / 4 * (np.arange(8) + 0.5))
-    heights, scales = np.array([0, 0.02, 0.35, 1.0]), np.array([0, 0.7, 1.08, 0.85])
+    heights, scales = np.array([0, 0.03, 0.3, 0.75, 1]), np.array([0, 0.75, 1.05, 0.9, 0.3])
     crowns = []
     for start, end, (length, thickness, height) in zip(ends[:-1], ends[1:], _TEETH, strict=True):
         rim = (length * turn.real + 1j * thickness * turn.imag) / 2 * (end - start) / abs(end - start)

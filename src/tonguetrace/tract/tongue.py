@@ -9,32 +9,17 @@ import numpy as np
 
 from tonguetrace.tracks import Tracks, coordinates
 from tonguetrace.tract import anatomy
-from tonguetrace.tract.anatomy import CENTRE, HIGHEST, LOWEST, MODES, OUTLINE, PARAMETERS
+from tonguetrace.tract.anatomy import HIGHEST, LOWEST, MODES, OUTLINE, PARAMETERS
+from tonguetrace.tract.contact import CONTACT, held_back
 from tonguetrace.tract.curves import along, arc_lengths
+from tonguetrace.tract.roof import REGIONS, Roof
 
-CONTACT = 0.15  # mm that a held-back outline keeps from the roof, so that no chord cuts it
-EPIGLOTTIS_ROOM = 3.0  # mm that the root leaves between itself and the wall of the pharynx
-# More room for each point: for the epiglottis, and under the apex so that a pressed tip stays thick.
-_ROOM = np.interp(
-    np.arange(len(OUTLINE)), [6, 9, anatomy.APEX - 2, anatomy.APEX + 10], [EPIGLOTTIS_ROOM, 0, 0, 3.6]
-)
-_OVER_THE_TEETH = ((12.0, -1.2), (-3.0, -2.7))  # just over their edge, the lower teeth let the tip go
-_ROUNDED = np.interp(np.arange(len(OUTLINE)), [6, 10, 17, 19], [0, 1, 1, 0])
-_ROUNDING_PASSES = 5
-_SENSOR_NOISE = 0.5
-_JAW_WEIGHT = 3.0
-_JAW_PER_LOWER_LIP = 0.5
-_BEYOND_REGION = 200.0  # mm a radian: a point that faces another part of the roof soon stops counting
-_TOUCHING, _NEARLY_AS_NARROW = 0.2, 0.25  # mm, and a share of the gap: how much wider still counts
+_SENSOR_NOISE = 0.5  # mm, about an articulograph's accuracy; with the controls' spread it sets the ridge
+_JAW_WEIGHT = 3.0  # its sensor is on bone, so it outweighs a point on the tongue
+_JAW_PER_LOWER_LIP = 0.5  # with no jaw sensor, half of the lip's movement is put down to the jaw
 _VELUM_RANGE = 1.5  # mm, at least: its sensor's fall from voiced stops to nasals in MOCHA-TIMIT's msak0
 _FRAMES_AT_ONCE = 2000
 _CROSS_SECTION = 3.0  # exponent of the superellipse that rounds the tongue's sides
-
-
-def polar(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Angle (−π/2 to 3π/2, so that the roof is one stretch) and radius about the centre."""
-    x, z = points[..., 0] - float(CENTRE[0]), points[..., 1] - float(CENTRE[1])
-    return np.arctan2(-x, z) + np.pi / 2, np.sqrt(x * x + z * z)
 
 
 def tongue_sensors(names: Mapping[str, Any] | list[str]) -> list[str]:
@@ -149,18 +134,22 @@ class Tract:
 
     def jaw_movement(self, parameters: np.ndarray) -> np.ndarray:
         """Frames × (x, z) from rest, as far as the lower incisor can rise behind the upper one."""
-        edge_x, edge_z = anatomy.FLOOR[0]
-        highest = np.interp(edge_x + 0.6, *self.roof[anatomy.GUM :: -1].T) - edge_z - CONTACT
+        edge_x, edge_z = anatomy.FLOOR[0] + (anatomy.JAW_MOVEMENT[0] * HIGHEST[0], 0)
+        highest = np.interp(edge_x, *self.roof[anatomy.GUM :: -1].T) - edge_z - CONTACT
         return parameters[:, :1].clip(max=highest) * anatomy.JAW_MOVEMENT
 
     def clearance(self, points: np.ndarray) -> np.ndarray:
         """How far each point is under the roof, along its ray from the centre. Past it is negative."""
-        angle, radius = polar(points)
-        return np.interp(angle, *self._limit, left=99, right=99) - radius
+        return self._roof.clearance(points)
 
     def outlines(self, parameters: np.ndarray) -> np.ndarray:
         """Frames × points × (x, z): the closed midsagittal outline, held back by the roof and the teeth."""
-        return np.concatenate([self._held_back(piece) for piece in _in_pieces(parameters)])
+        return np.concatenate(
+            [
+                held_back(self.free_outlines(piece), self._roof, self.jaw_movement(piece))
+                for piece in _in_pieces(parameters)
+            ]
+        )
 
     def constrictions(self, parameters: np.ndarray) -> dict[str, np.ndarray]:
         """Place (mm along the roof, behind the upper incisors) and degree (the gap, in mm).
@@ -169,9 +158,9 @@ class Tract:
         the root against the wall of the pharynx.
         """
         channels: dict[str, np.ndarray] = {}
-        for name, region in anatomy.REGIONS.items():
-            found = [self._constriction(piece, region) for piece in _in_pieces(parameters)]
-            place, degree = np.concatenate(found, axis=1)
+        for name, region in REGIONS.items():
+            outlines = (self.free_outlines(piece, region.tongue) for piece in _in_pieces(parameters))
+            place, degree = np.hstack([self._roof.constriction(points, region) for points in outlines])
             channels |= {f"{name}_constriction_place": place, f"{name}_constriction_degree": degree}
         return channels
 
@@ -202,55 +191,6 @@ class Tract:
         low, high = np.nanpercentile(height, [2, 75])
         return {"velum": ((high - height) / max(high - low, _VELUM_RANGE)).clip(0, 1).astype(np.float32)}
 
-    def _held_back(self, parameters: np.ndarray) -> np.ndarray:
-        free = self.free_outlines(parameters)
-        points = _behind_lower_teeth(free.copy(), self.jaw_movement(parameters))
-        excess = (CONTACT + _ROOM - self.clearance(points)).clip(0)
-        # Tissue that is pressed down takes the underside of the tip with it.
-        under, over = anatomy.APEX + np.arange(1, 13), anatomy.APEX - np.arange(1, 13)
-        excess[:, under] = np.maximum(excess[:, under], excess[:, over] * np.linspace(1, 0.3, 12))
-        points = _pulled_in(points, excess)
-        # Round off the creases where the outline was pressed, and where the root joins the dorsum.
-        pressed = (np.abs(points - free).sum(axis=2, keepdims=True) / 2).clip(_ROUNDED[:, None], 1)
-        for _ in range(_ROUNDING_PASSES):
-            neighbours = (np.roll(points, 1, axis=1) + np.roll(points, -1, axis=1)) / 2
-            points += pressed * (neighbours - points) / 2
-        points = _pulled_in(points, (CONTACT - self.clearance(points)).clip(0))
-        # The ridge bulges, so an edge can cut it though both of its ends are clear.
-        sag = (CONTACT - self.clearance((points + np.roll(points, 1, axis=1)) / 2)).clip(0)
-        return _pulled_in(points, np.maximum(sag, np.roll(sag, -1, axis=1)))
-
-    def _constriction(self, parameters: np.ndarray, region: anatomy.Region) -> np.ndarray:
-        points = self.free_outlines(parameters, region.tongue)
-        angle, radius = polar(points)
-        clearance = np.interp(angle, *self._limit, left=99, right=99) - radius
-        roof_angle = polar(self.roof)[0]
-        if region.last is not None:
-            clearance += _BEYOND_REGION * (angle - roof_angle[region.last]).clip(0)
-        if region.first is not None:
-            clearance += _BEYOND_REGION * (roof_angle[region.first] - angle).clip(0)
-        rows, tightest = np.arange(len(points)), np.nan_to_num(clearance).argmin(axis=1)
-        place, gap = self._nearest_on_roof(points[rows, tightest])
-        gap = gap * (clearance[rows, tightest] > 0)
-        if region.is_broad:
-            # A wide channel is about as narrow over a long stretch, and its narrowest point jumps from
-            # end to end. Its middle does not; and as the gap closes, the middle is that point.
-            slack = clearance - clearance[rows, tightest, None]
-            weights = np.exp(-slack / (_TOUCHING + _NEARLY_AS_NARROW * gap[:, None]))
-            middle = (weights * angle).sum(axis=1) / weights.sum(axis=1)
-            ends = roof_angle[region.first or 0], roof_angle[region.last or -1]
-            place = np.interp(middle.clip(*ends), roof_angle, arc_lengths(self.roof))
-        return np.stack([place, gap])
-
-    def _nearest_on_roof(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each point, the nearest place along the roof, and the distance to it."""
-        starts, spans, middles, lengths = self._roof_edges
-        nearest = ((middles**2).sum(axis=1) - points @ (2 * middles.T)).argmin(axis=1)
-        offset, span = points - starts[nearest], spans[nearest]
-        share = ((offset * span).sum(axis=1) / (span**2).sum(axis=1)).clip(0, 1)
-        gap = np.linalg.norm(offset - share[:, None] * span, axis=1)
-        return np.interp(nearest + share, np.arange(len(lengths)), lengths), gap
-
     @cached_property
     def _rotation(self) -> np.ndarray:
         cos, sin = np.cos(self.turn), np.sin(self.turn)
@@ -276,14 +216,8 @@ class Tract:
         return np.column_stack([_JAW_WEIGHT * np.eye(len(MODES))[0], moved])
 
     @cached_property
-    def _limit(self) -> tuple[np.ndarray, np.ndarray]:
-        """The roof as angles and radii. In front of the teeth it falls away, as the lips do."""
-        return polar(np.vstack([[8, -14], [5, -2], self.roof]))
-
-    @cached_property
-    def _roof_edges(self) -> tuple[np.ndarray, ...]:
-        roof = self.roof.astype(np.float32)
-        return roof, np.diff(roof, axis=0), (roof[1:] + roof[:-1]) / 2, arc_lengths(roof)
+    def _roof(self) -> Roof:
+        return Roof(self.roof)
 
     @cached_property
     def _area_form(self) -> np.ndarray:
@@ -297,30 +231,6 @@ def surface_rings(count: int = 17) -> tuple[np.ndarray, np.ndarray]:
     angle = np.linspace(-np.pi / 2, np.pi / 2, count)
     side = np.sign(angle) * np.abs(np.sin(angle)) ** 0.9
     return side / 2, (1 - np.abs(side) ** _CROSS_SECTION).clip(0) ** (1 / _CROSS_SECTION)
-
-
-def surface(outline: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
-    """A closed mesh around an outline: vertices (x, y, z) and triangles that face outward."""
-    side, scale = surface_rings()
-    x, z = (CENTRE + scale[:, None, None] * (outline - CENTRE)).transpose(2, 0, 1)
-    vertices = np.stack([x, np.broadcast_to(width * side[:, None], x.shape), z], axis=2)
-    here = np.arange(x.size).reshape(x.shape)
-    ahead = np.roll(here, -1, axis=1)
-    corners = [(here[:-1], ahead[:-1], ahead[1:]), (here[:-1], ahead[1:], here[1:])]
-    return vertices.reshape(-1, 3), np.vstack([np.dstack(c).reshape(-1, 3) for c in corners])
-
-
-def _behind_lower_teeth(points: np.ndarray, jaw: np.ndarray) -> np.ndarray:
-    floor_x, floor_z = np.vstack([_OVER_THE_TEETH, anatomy.FLOOR])[::-1].T
-    front = points[:, anatomy.TIP - 4 :]
-    limit = np.interp(front[..., 1] - jaw[:, 1:], floor_z, floor_x) + jaw[:, :1]
-    # The underside stops sooner than the apex, or the two would lie on one line.
-    front[..., 0] = np.minimum(front[..., 0], limit - CONTACT - 0.3 * _ROOM[anatomy.TIP - 4 :])
-    return points
-
-
-def _pulled_in(points: np.ndarray, distance: np.ndarray) -> np.ndarray:
-    return (points - (points - CENTRE) * (distance / polar(points)[1].clip(1))[..., None]).astype(np.float32)
 
 
 def _bounded_fit(design: np.ndarray, seen: np.ndarray) -> np.ndarray:
