@@ -45,6 +45,8 @@ def compare(first: ShownTake, second: ShownTake) -> Comparison:
             warps[name] = find()
         except TonguetraceError as error:
             remarks.append(f"{str(error).capitalize()}.")
+    if not warps:
+        remarks.append("It is compared by the clock.")
     return Comparison(replace(second, remarks=tuple(remarks)), warps)
 
 

@@ -161,9 +161,9 @@ def _shown(take: Take, tracks: Tracks, text: str | None) -> ShownTake:
         return shown
     from tonguetrace.alignment.aligning import align
 
-    if not shown.sound:
+    if not take.has_sound:
         raise TonguetraceError(f"{take.name}: has no sound to align the text with; give --sound")
-    aligned = align(shown.sound, text=text, language=take.language, model=take.inversion.model)
+    aligned = align(take.sound(), text=text, language=take.language, model=take.inversion.model)
     beside_own = {f"aligned {name}" if name in take.tiers else name: tier for name, tier in aligned.items()}
     return replace(shown, tiers=take.tiers | beside_own)
 
