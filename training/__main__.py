@@ -1,38 +1,38 @@
 """Rebuild the default model: `python -m training DATA CACHE`. Stages in CACHE that still hold are kept."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
-import torch
-
-from training.align import label
-from training.derive_targets import derive
-from training.listener import train_listener
-from training.read_out import find_figures
-from training.recordings import decode
+from tonguetrace.model.file import DEFAULT_MODEL
 from training.stages import Stages
-from training.stream import train_stream
 from training.targets import TABLE
-from training.teaching import prepare
 
-_ROUNDS = (2400, 7000)  # steps of training, each on an alignment by the network before it
-_STREAM_HOURS, _STREAM_STEPS = 8, 4000
+_ROUNDS = (1200, 8000)  # steps of training, each on an alignment by the network before it
 
 
 def main(data: Path, cache: Path) -> None:
-    torch.set_flush_denormal(True)
     os.environ.setdefault("TONGUETRACE_FACE_MODEL", str(data / "models/face_landmarker.task"))
-    derive(data).save(TABLE)
     run = Stages(cache).run
-    decoded, earlier = run("recordings", decode, data), ()
+    shutil.copy(run("targets", "training.derive_targets:write_table", data) / TABLE.name, TABLE)
+    decoded, earlier = run("recordings", "training.recordings:decode", data), ()
     for number, steps in enumerate(_ROUNDS, 1):
-        labelled = run(f"labels{number}", label, data, decoded, *earlier)
-        prepared = run(f"teaching{number}", prepare, data, decoded, labelled, TABLE)
-        network = run(f"network{number}", train_listener, data, decoded, prepared, steps, *earlier)
+        labelled = run(f"labels{number}", "training.align:label", data, decoded, *earlier)
+        prepared = run(f"teaching{number}", "training.teaching:prepare", data, decoded, labelled, TABLE)
+        network = run(
+            f"network{number}", "training.listener:train_listener", data, decoded, prepared, steps, *earlier
+        )
         earlier = (network,)
-    figures = run("figures", find_figures, data, decoded, prepared, network) / "default.npz"
-    run("stream", train_stream, data, decoded, prepared, network, figures, _STREAM_HOURS, _STREAM_STEPS)
+    speech = data, decoded, prepared
+    figures = run("figures", "training.read_out:find_figures", *speech, network)
+    stream = run("stream", "training.stream:train_stream", *speech, network, figures)
+    of_sound = run("sound", "training.assemble:assemble_models", data, network, figures, stream)
+    with_face = run("face", "training.face:add_face", *speech, of_sound / DEFAULT_MODEL.name)
+    whole = run("coach", "training.coach:add_coach", data, with_face / DEFAULT_MODEL.name)
+    shutil.copy(whole / DEFAULT_MODEL.name, DEFAULT_MODEL)
+    for unshipped in of_sound.glob("figures-from-*.model"):
+        shutil.copy(unshipped, cache)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ from training.viterbi import THIRDS, Graph, best_paths
 _LIKENESS_FALL = 3.0  # nats for each unit of distance between a label and a sound that was heard
 _WORST_FRAME = -8.0
 _THIRDS_WEIGHT, _GAUSSIAN_WEIGHT = 0.5, 0.4
-_PASSES = 3
+_PASSES = 2
 _CEPSTRA = 13
 _WINDOW = 800  # spectra that the network hears at once
 _SIDE_BY_SIDE = 24

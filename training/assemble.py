@@ -10,7 +10,7 @@ from tonguetrace.corpus.description import open_corpus
 from tonguetrace.learning.export import to_graph
 from tonguetrace.learning.network import RECURRENT
 from tonguetrace.model.card import Card, Inputs, Outputs, Speaker, Training
-from tonguetrace.model.file import Model
+from tonguetrace.model.file import DEFAULT_MODEL, Model
 from training.closures import REST
 from training.graphs import EXTRAS, SPEECH_OUTPUTS, SpeechGraph
 from training.inventory import INVENTORY
@@ -25,6 +25,14 @@ _DESCRIPTION = (
     "HPRC and STEM-E2VA. It shows the usual articulation of what it hears, and measures nothing. "
     "docs/model.md says what its estimates can be evidence for."
 )
+
+
+def assemble_models(folder: Path, data: Path, network: Path, figures: Path, stream: Path) -> None:
+    """The default; and, only to score the other speaker with, one with the figures of each."""
+    assemble(data, network, figures / "default.npz", stream).save(folder / DEFAULT_MODEL.name)
+    for speaker in SPEAKERS:
+        model = assemble(data, network, figures / f"{speaker}.npz")
+        model.save(folder / f"{model.card.name}.model")
 
 
 def assemble(data: Path, network: Path, figures: Path, stream: Path | None = None) -> Model:

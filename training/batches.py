@@ -28,7 +28,16 @@ _SHARES = {
 # Speed changes the tract's length and the pitch together: up to a child's, down to a large man's.
 _SPEEDS = (0.86, 1.22)
 _TEMPOS = (0.5, 1.15)  # words said alone are slow
+_AROUND_A_RARE_SOUND = 0.25  # share of stretches, for which each sound is about as likely as any other
+_FEWEST_TOKENS = 400  # rarer sounds than this are not repeated more, or they would be learned by heart
+_SPLICED = 0.25  # share of stretches
+_VOWEL_END = 14  # frames in which the velum opens ahead of a nasal
 _SPLICE_REACH = 12  # joins between which a stretch may jump, so that it stays with one speaker
+
+# For each class, and last for an unknown one.
+_IS_ORAL_VOWEL = np.array(
+    [bool(s and s.is_vowel and not s.nasal) for s in map(INVENTORY.phones.get, [*INVENTORY, None])]
+)
 
 
 class Examples:
@@ -46,11 +55,11 @@ class Examples:
         for utterance, count in zip(utterances, known, strict=True):
             totals[utterance.corpus] += count
         self._cumulative = np.cumsum(known * [_SHARES[u.corpus] / totals[u.corpus] for u in utterances])
-        is_vowel = np.array(
-            [s in INVENTORY.phones and INVENTORY.phones[s].is_vowel for s in INVENTORY] + [False]
-        )
         starts = token_starts(frames["phone"], frames["third"])[1:]
-        self._vowel_ends = starts[is_vowel[frames["phone"][starts - 1]] & (frames["phone"][starts] > 0)]
+        tokens = starts[frames["phone"][starts] > 0]
+        rarity = 1 / (np.bincount(frames["phone"][tokens]) + _FEWEST_TOKENS)[frames["phone"][tokens]]
+        self._rare = self.rng.choice(tokens, 100_000, p=rarity / rarity.sum())
+        self._vowel_ends = starts[_IS_ORAL_VOWEL[frames["phone"][starts - 1]] & (frames["phone"][starts] > 0)]
 
     def draw(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """`count` log10 spectra, and the frames that go with them."""
@@ -59,25 +68,41 @@ class Examples:
         tempo = 1.0 if rng.random() < 0.7 else rng.uniform(*_TEMPOS)
         length = fft.next_fast_len(round(count * tempo * HOP) + HOP, real=True)
         taken = fft.next_fast_len(round(length * speed), real=True)
-        source = self._source_frames(taken // HOP + 2, spliced=rng.random() < 0.25)
+        source = self._source_frames(taken // HOP + 2, spliced=rng.random() < _SPLICED)
         sound = self.recordings.samples.reshape(-1, HOP)[source].ravel()[:taken].astype(np.float32)
         sound = fft.irfft(fft.rfft(sound), length)
         centres = np.round(np.arange(count) * tempo * HOP).astype(int)
-        frames = self.frames[source[np.round(centres * taken / length / HOP).astype(int)]]
+        frames = self._taught(source)[np.round(centres * taken / length / HOP).astype(int)]
         return log_mel(self._degraded(sound, frames, centres), centres), frames
+
+    def _taught(self, source: np.ndarray) -> np.ndarray:
+        """An oral vowel's end teaches nasality only before a splice, where the next sound cannot tell."""
+        frames = self.frames[source]
+        own_sequel_follows = np.roll(source, -_VOWEL_END) == source + _VOWEL_END
+        next_end = self._vowel_ends[
+            np.searchsorted(self._vowel_ends, source).clip(max=len(self._vowel_ends) - 1)
+        ]
+        at_its_end = _IS_ORAL_VOWEL[frames["phone"]] & (next_end - source <= _VOWEL_END)
+        frames["velum"][at_its_end & own_sequel_follows] = np.nan
+        return frames
 
     def _source_frames(self, count: int, *, spliced: bool) -> np.ndarray:
         """Where spliced, what follows a vowel is not what followed it, so the vowel must speak for itself."""
         rng = self.rng
         own = self.recordings.frames(np.searchsorted(self._cumulative, rng.random() * self._cumulative[-1]))
-        start = np.clip(rng.integers(own.start, own.stop) - count // 2, 0, len(self.frames) - count)
+        middle = (
+            rng.choice(self._rare)
+            if rng.random() < _AROUND_A_RARE_SOUND
+            else rng.integers(own.start, own.stop)
+        )
+        start = np.clip(middle - count // 2, 0, len(self.frames) - count)
         if not spliced:
             return start + np.arange(count)
         ends, runs = self._vowel_ends, []
         home = np.searchsorted(ends, start + count // 2).clip(_SPLICE_REACH, len(ends) - 2 * _SPLICE_REACH)
         while sum(map(len, runs)) < count:
             first = home + rng.integers(-_SPLICE_REACH, _SPLICE_REACH)
-            runs.append(np.arange(ends[first], ends[first + rng.integers(1, 4)]))
+            runs.append(np.arange(ends[first], ends[first + rng.choice([1, 1, 2])]))
         return np.concatenate(runs)[:count]
 
     def _degraded(self, sound: np.ndarray, frames: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -1,7 +1,8 @@
 """The constrictions that consonants must reach, as geometry of the reference tract.
 
 An estimate is a mean over all that the sound leaves possible, so it stops short of the palate. Where
-the network hears a closure, the read-out takes that one articulator the rest of the way.
+the network hears a closure, the read-out takes that one articulator the rest of the way. Where it
+hears air flow through the mouth, it keeps a passage open.
 """
 
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from tonguetrace.tract import anatomy
 from tonguetrace.tract.tongue import Tract
 from training.composition import Composer
 from training.inventory import INVENTORY
-from training.targets import SENSORS
+from training.targets import SENSORS, THIRDS
 
 REST = np.array([value for point in POINTS for value in anatomy.REST[point]])
 POINTS_WATCHED = 24  # of the outline, for each constriction; fewer are repeated
@@ -26,7 +27,8 @@ _TIP = {"tongue_tip_z": 1.0, "tongue_body_z": 0.25, "jaw_z": 0.1}
 _FRONT = {"tongue_body_z": 1.0, "tongue_dorsum_z": 0.6, "tongue_tip_z": 0.3}
 _BACK = {"tongue_dorsum_z": 1.0, "tongue_body_z": 0.5}
 _UVULAR = {"tongue_dorsum_z": 1.0} | {f"{point}_x": -0.6 for point in POINTS[:3]}
-_CONTACT, _CHANNEL = -0.3, 1.2  # mm: tissue gives way in a closure, and friction needs a narrow gap
+# In mm. Tissue gives way in a closure, friction needs a narrow gap, and any airflow needs some.
+_CONTACT, _CHANNEL, _PASSAGE = -0.3, 1.2, 1.0
 _REACHED, _SCATTER = 0.75, 2.5  # the share of a target that speech reaches, and mm about that
 
 
@@ -65,13 +67,33 @@ CONSTRICTIONS = (
 )
 
 
+def _is_open(sound: Phone) -> bool:
+    return sound.manner not in _CLOSING and not sound.lateral and sound.place != "glottal"
+
+
+PASSAGES = (
+    Constriction(_is_open, "lips", _LIPS, 0.8 * _PASSAGE),
+    Constriction(_is_open, "tip", _TIP, _PASSAGE),
+    Constriction(_is_open, "body", _BACK | {"tongue_body_z": 1.0}, _PASSAGE),
+)
+
+
 def closure_figures(composer: Composer) -> dict[str, np.ndarray]:
+    kinds = {"closures": CONSTRICTIONS, "passages": PASSAGES}
+    return {
+        f"{kind}.{name}": values
+        for kind, own in kinds.items()
+        for name, values in _figures(own, composer).items()
+    }
+
+
+def _figures(constrictions: tuple[Constriction, ...], composer: Composer) -> dict[str, np.ndarray]:
     """For each constriction: when it holds, how far a posture is from it, and how to get there.
 
     The distance is the least of `posture @ slopes + offsets` over the points watched, in steps of `movement`.
     """
     holds, slopes, offsets, movements = [], [], [], []
-    for constriction in CONSTRICTIONS:
+    for constriction in constrictions:
         members = [s for s, sound in INVENTORY.phones.items() if constriction.is_made_in(sound)]
         holds.append([_holding(symbol) * (symbol in members) for symbol in INVENTORY])
         usual = np.mean([composer.target(symbol).position[0, : len(SENSORS)] for symbol in members], axis=0)
@@ -86,7 +108,7 @@ def closure_figures(composer: Composer) -> dict[str, np.ndarray]:
         offsets.append((offset / rate)[watched])
         movements.append(movement)
     return {
-        "holds": np.transpose(holds, (2, 1, 0)).reshape(-1, len(CONSTRICTIONS)),  # (thirds × phones) × these
+        "holds": np.transpose(holds, (2, 1, 0)).reshape(-1, len(constrictions)),  # (thirds × phones) × these
         "slopes": np.hstack(slopes),
         "offsets": np.hstack(offsets),
         "movements": np.array(movements),
@@ -95,8 +117,10 @@ def closure_figures(composer: Composer) -> dict[str, np.ndarray]:
 
 def _holding(symbol: str) -> np.ndarray:
     """How far each third of a sound is at its constriction. A stop's last third is its release."""
+    if symbol in INVENTORY.phones and INVENTORY.phones[symbol].is_vowel:
+        return np.ones(THIRDS)
     is_released = symbol in INVENTORY.phones and INVENTORY.phones[symbol].manner in ("stop", "affricate")
-    return np.array([0.7, 1.0, 0.1] if is_released else [0.5, 1.0, 0.5])
+    return np.array([0.5, 1.0, 0.0] if is_released else [0.4, 1.0, 0.4])
 
 
 def _likely_changes(rng: np.random.Generator, count: int = 500) -> np.ndarray:

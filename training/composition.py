@@ -48,8 +48,12 @@ class Composer:
         target = self._vowel(sound) if sound.is_vowel else self._consonant(sound)
         if sound.is_vowel and sound.rhotic:
             target = target.towards(_held(measured["ɹ"]), 0.65)
-        if sound.rounded and not sound.is_vowel:
-            target = target.towards(measured["w"], 0.8 * _LIPS)
+        if sound.rounded:
+            # English vowels are only half rounded. Most languages round theirs as it does /w/.
+            share = 0.25 + 0.5 * sound.height if sound.is_vowel else 0.8
+            target = _moved(
+                target.towards(_held(measured["w"]), share * _LIPS), upper_lip_x=share, lower_lip_x=2 * share
+            )
         if sound.secondary:
             like = {"palatalised": measured["j"], "velarised": measured["w"]}
             target = target.towards(like.get(sound.secondary, self._pharyngeal), 0.5 * _BODY)

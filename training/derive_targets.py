@@ -15,7 +15,7 @@ from torch.nn import functional
 from tonguetrace.phonetics.inventory import SILENCE
 from training.hprc import vowel_middles
 from training.mocha import LabelledMotion, msak0_takes
-from training.targets import CHANNELS, REACH, SENSORS, THIRDS, Target, TargetTable
+from training.targets import CHANNELS, REACH, SENSORS, TABLE, THIRDS, Target, TargetTable
 
 _STEPS = 150
 # In frames' worth of evidence. They keep a target near where the phone was seen, and a rare one plain.
@@ -109,5 +109,9 @@ def _with_american_vowels(table: TargetTable, means: dict[str, np.ndarray], data
     return replace(table, targets=targets)
 
 
+def write_table(folder: Path, data: Path) -> None:
+    derive(data).save(folder / TABLE.name)
+
+
 if __name__ == "__main__":
-    derive(Path(sys.argv[1])).save()
+    write_table(TABLE.parent, Path(sys.argv[1]))

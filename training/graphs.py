@@ -17,8 +17,9 @@ SPEECH_OUTPUTS = ("mean", "spread", "flags", *EXTRAS)
 # The basis, which the read-out mixes, is three sets of paths and then how much of each phone there is:
 # the head's paths, which are the sharpest, the linear ones, and the slow part of those.
 PATH_SETS = 3
-# A closure is made in full once it is about as likely as not, and not at all when it is very unlikely.
-_UNLIKELY, _LIKELY = 0.04, 0.45
+# The chances from which a closure, or a passage, is begun, and at which it is made in full. A brief
+# closure never gets a high one. These were chosen on Common Voice's training clips.
+_CLOSING, _OPENING = (0.03, 0.27), (0.07, 0.3)
 
 
 def _blurred(values: Tensor, width: float) -> Tensor:
@@ -30,29 +31,53 @@ def _blurred(values: Tensor, width: float) -> Tensor:
     return (total / functional.conv1d(torch.ones_like(flat[:1]), kernel, padding=reach))[:, 0].T[None]
 
 
-class ReadOut(torch.nn.Module):
+def _ramp(values: Tensor, start: float, end: float) -> Tensor:
+    return ((values - start) / (end - start)).clamp(0, 1)
+
+
+class _Figures(torch.nn.Module):
+    def __init__(self, figures: dict[str, np.ndarray], prefix: str = "") -> None:
+        super().__init__()
+        for name, values in figures.items():
+            if name.startswith(prefix) and "." not in (own := name.removeprefix(prefix)):
+                self.register_buffer(own, torch.tensor(values, dtype=torch.float32))
+
+
+class Constrictions(_Figures):
+    def gaps(self, mean: Tensor) -> Tensor:
+        """How far each is from being made, and negative past it."""
+        return (mean @ self.slopes + self.offsets).unflatten(2, (-1, POINTS_WATCHED)).min(dim=3).values
+
+
+class ReadOut(_Figures):
     """Movement in mm and its spread. `training.read_out` finds the figures; nothing here is trained."""
 
     def __init__(self, figures: dict[str, np.ndarray]) -> None:
-        super().__init__()
-        for name, values in figures.items():
-            self.register_buffer(name, torch.tensor(values, dtype=torch.float32))
+        super().__init__(figures)
+        self.closures, self.passages = (
+            Constrictions(figures, "closures."),
+            Constrictions(figures, "passages."),
+        )
 
     def mean(self, heard: dict[str, Tensor]) -> Tensor:
-        free = heard["basis"] @ self.mix + self.offset
-        gaps = (free @ self.slopes + self.offsets).unflatten(2, (-1, POINTS_WATCHED)).min(dim=3).values
-        chance = _blurred(heard["states"] @ self.holds, 0.7)
-        made = _blurred(((chance - _UNLIKELY) / (_LIKELY - _UNLIKELY)).clamp(0, 1), 0.55)
-        return free + (made * gaps.clamp(min=0)) @ self.movements
+        mean, closures, passages = heard["basis"] @ self.mix + self.offset, self.closures, self.passages
+        closing = _blurred(_ramp(_blurred(heard["states"] @ closures.holds, 0.7), *_CLOSING), 0.55)
+        mean = mean + (closing * closures.gaps(mean).clamp(min=0)) @ closures.movements
+        opening = _ramp(heard["states"] @ passages.holds, *_OPENING)
+        return mean + (opening * passages.gaps(mean).clamp(max=0)) @ passages.movements
 
-    def variances(self, heard: dict[str, Tensor]) -> Tensor:
-        """… × channels × the four things that widen the band."""
+    def variances(self, heard: dict[str, Tensor], mean: Tensor) -> Tensor:
+        """… × channels × the things that widen the band.
+
+        These are noise, an articulator that the sound leaves free, a sound that the model hardly
+        knows, a pause, and a large movement, whose size differs by speaker.
+        """
         phones, noise = heard["basis"][..., -len(INVENTORY) :], heard["variance"]
-        parts = noise, phones @ self.freedom, phones @ self.strangeness, heard["pause"]
+        parts = noise, phones @ self.freedom, phones @ self.strangeness, heard["pause"], mean**2
         return torch.stack([part.expand_as(noise) for part in parts], dim=3)
 
-    def spread(self, heard: dict[str, Tensor]) -> Tensor:
-        variance = self.least_variance + (self.variances(heard) * self.variance_weights).sum(dim=3)
+    def spread(self, heard: dict[str, Tensor], mean: Tensor) -> Tensor:
+        variance = self.least_variance + (self.variances(heard, mean) * self.variance_weights).sum(dim=3)
         # Far from any speech, all that is known is how widely the point ranges.
         long_pause = _blurred(heard["pause"], 11) ** 8
         return (variance + long_pause * (self.total_variance - variance).clamp(min=0)).sqrt()
@@ -99,9 +124,10 @@ class SpeechGraph(torch.nn.Module):
         }
 
     def outputs(self, spectra: Tensor) -> dict[str, Tensor]:
-        heard = self.hear(spectra)
+        heard = {name: values.float() for name, values in self.hear(spectra).items()}
         with torch.autocast("cpu", enabled=False):  # millimetres need more than 8 bits
-            return heard | {"mean": self.read_out.mean(heard), "spread": self.read_out.spread(heard)}
+            mean = self.read_out.mean(heard)
+            return heard | {"mean": mean, "spread": self.read_out.spread(heard, mean)}
 
     def forward(self, spectra: Tensor) -> tuple[Tensor, ...]:
         outputs = self.outputs(spectra)

@@ -23,9 +23,12 @@ FRONT_END = FrontEnd("local", peak_decay=12.0)
 HALVES = 2  # the network's frames are 20 ms apart, and it labels each 10 ms
 _LENGTHS = [6, 30, 40, 50, *[75, 100, 100, 150, 150, 200, 300] * 2, 450]  # of an example, in frames
 _BATCH_FRAMES = 1200
+# Fine-tuning narrows Whisper's blocks to what is taught. Going this far back to where they started
+# carries better to real sensors, and the layers above then settle on them for a share of the steps.
+_BACK_TO_WHISPER, _SETTLING = 0.3, 0.2
 _RARITY = 0.25  # a phone counts by its frequency to minus this power
 # Of each part of the loss, so that none drowns the others.
-_PATH_WEIGHT, _LINEAR_PATH_WEIGHT, _FLAG_WEIGHT, _GOODNESS_WEIGHT = 8.0, 3.0, 1.5, 2.5
+_PATH_WEIGHT, _LINEAR_PATH_WEIGHT, _FLAG_WEIGHT, _GOODNESS_WEIGHT = 8.0, 3.0, 2.5, 2.5
 
 
 class PhoneLayer(torch.nn.Module):
@@ -107,8 +110,14 @@ class Listener(torch.nn.Module):
         return self.phones(hidden).flatten(1, 2).float(), thirds.flatten(1, 2).float()
 
 
+def _of_whisper(listener: Listener) -> list[torch.nn.Parameter]:
+    return [*listener.encoder.stem.parameters(), *listener.encoder.blocks.parameters()]
+
+
 def _logistic(logits: Tensor, target: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(logits.float(), target, reduction="none")
+    """NaN targets cost nothing."""
+    costs = functional.binary_cross_entropy_with_logits(logits.float(), target.nan_to_num(), reduction="none")
+    return costs * target.isfinite()
 
 
 def save_state(module: torch.nn.Module, folder: Path) -> None:
@@ -143,9 +152,15 @@ def train_listener(
     rarity = torch.tensor(
         counts**-_RARITY / np.average(counts**-_RARITY, weights=counts), dtype=torch.float32
     )
-    of_whisper = [*listener.encoder.stem.parameters(), *listener.encoder.blocks.parameters()]
-    ours = [p for p in listener.parameters() if not any(p is other for other in of_whisper)]
+    ours = [p for p in listener.parameters() if not any(p is other for other in _of_whisper(listener))]
     batches = made_ahead(batch)
+
+    def next_loss() -> Tensor:
+        return listener.loss(*next(batches), rarity)
+
     listener.train()
-    optimise([(of_whisper, 2.5e-4), (ours, 1.2e-3)], steps, lambda: listener.loss(*next(batches), rarity))
+    optimise([(_of_whisper(listener), 2.5e-4), (ours, 1.2e-3)], steps, next_loss)
+    for parameter, original in zip(_of_whisper(listener), _of_whisper(Listener.from_release()), strict=True):
+        parameter.requires_grad_(False).lerp_(original.detach(), _BACK_TO_WHISPER)
+    optimise([(ours, 4e-4)], round(_SETTLING * steps), next_loss)
     save_state(listener, folder)

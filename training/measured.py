@@ -1,6 +1,6 @@
 """Takes with real sensors, as the design's score wants them: level, and on the estimate's clock."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +32,7 @@ class Measured:
 
 def stem_corpus(data: Path, texts: str, speakers: tuple[str, ...] = ()) -> Corpus:
     corpus = open_corpus(data / "stem-e2va", recipe="stem-e2va").only(speakers, [texts])
-    return replace(corpus, takes=[take for take in corpus.takes if take.name not in MOVED_TAKES])
+    return corpus.with_takes([take for take in corpus.takes if take.name not in MOVED_TAKES])
 
 
 def stem_takes(data: Path, texts: str) -> list[Measured]:

@@ -18,6 +18,7 @@ def optimise(
     next_loss: Callable[[], torch.Tensor],
 ) -> None:
     """AdamW over groups of parameters, each with its peak rate: a short warm-up, then a slow fall."""
+    torch.set_flush_denormal(True)
     optimiser = torch.optim.AdamW(
         [{"params": list(parameters), "lr": rate} for parameters, rate in groups],
         betas=(0.9, 0.98),

@@ -29,15 +29,24 @@ TONGUE, JAW, LIPS = [0, 1, 2, 3, 4, 5], [6, 7], [8, 9, 10, 11]
 _BASIS = PATH_SETS * PATHS + len(INVENTORY)
 # The network's share of each channel, against stem-e2va's. That has no jaw sensor, and its tip
 # sensor sits further back than other corpora have it.
-_OWN_SHARE = np.array([0.5, 0.7, 0.5, 0.5, 0.5, 0.5, 1, 1, 0.7, 0.7, 0.7, 0.7])
-_TOKEN_GAIN = 1.0
+_OWN_SHARE = np.array([0.35, 0.55, 0.35, 0.35, 0.35, 0.35, 1, 1, 0.7, 0.7, 0.7, 0.7])
+# These were chosen on the same texts, with the figures from one speaker and the score from the other.
+_TOKEN_GAIN = 1.5  # the network's estimate of a token's formants falls short by about this much
+_WIDER = 1.25  # and so do its paths: msak0 moves less than other speakers
 _EVERY_NTH_TAKE = 40  # of the open speech, to find its mean
 _SHRINKAGE = 0.02  # of the ridge regression, for each frame
 _PHONE_SCALE = 10.0  # a phone's own offset is shrunk as if it were a path of this many mm
 # In the X-Ray Microbeam postures the jaw ranges this share of the lower lip.
 _JAW_PER_LOWER_LIP = np.array([0.35, 0.65])
 _WELL_KNOWN = 60.0  # seconds of a sound in the teaching speech, at which half its strangeness is gone
-_LEAST_SHARES = (0.1, 0.15, 0.15, 0.1, 0.1)  # of the error's variance: a constant, and `ReadOut.variances`
+_LEAST_SHARES = (
+    0.1,
+    0.15,
+    0.2,
+    0.06,
+    0.08,
+    0.03,
+)  # of the error's variance: a constant, and `ReadOut.variances`
 
 Heard = dict[str, torch.Tensor]
 
@@ -126,6 +135,7 @@ def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
     """Basis × channels: the network's paths and stem-e2va's regression, at equal spread, and blended."""
     basis, movement = _pooled(clean)
     own = PATH_UNIT * (0.75 * np.eye(_BASIS, len(SENSORS)) + 0.25 * np.eye(_BASIS, len(SENSORS), -PATHS))
+    usual_size = (basis @ own).std(axis=0)
     own[TOKEN_PATHS] += _TOKEN_GAIN * _token_slopes(known)
     mix = own.copy()
     for channels, related in ((TONGUE, TONGUE), (LIPS, JAW + LIPS)):
@@ -133,7 +143,7 @@ def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
         sizes = [(basis @ part).std(axis=0) for part in (own[:, channels], sensed)]
         share = _OWN_SHARE[channels]
         blend = share * own[:, channels] / sizes[0] + (1 - share) * sensed / sizes[1]
-        mix[:, channels] = blend / (basis @ blend).std(axis=0) * sizes[0]
+        mix[:, channels] = blend / (basis @ blend).std(axis=0) * usual_size[channels] * _WIDER
     # msak0 moves his jaw little. Give it the range that goes with the lower lip's.
     ranges = (basis @ mix).std(axis=0)
     mix[:, JAW] *= _JAW_PER_LOWER_LIP * ranges[LIPS[2:]] / ranges[JAW]
@@ -178,8 +188,9 @@ def _token_slopes(known: OpenSpeech) -> np.ndarray:
 @torch.no_grad()
 def _variance_figures(read_out: ReadOut, takes: list[HeardTake]) -> dict[str, np.ndarray]:
     """For each channel, the likeliest variance: a constant, and a weight for each thing that widens it."""
-    errors = np.vstack([less_mean(take.movement - read_out.mean(take.heard)[0].numpy()) for take in takes])
-    parts = np.vstack([read_out.variances(take.heard)[0].numpy() for take in takes])
+    pairs = [(take, read_out.mean(take.heard)) for take in takes]
+    errors = np.vstack([less_mean(take.movement - mean[0].numpy()) for take, mean in pairs])
+    parts = np.vstack([read_out.variances(take.heard, mean)[0].numpy() for take, mean in pairs])
     measured = np.isfinite(errors[:, 0])
     weights = [_likeliest_weights(parts[measured, c], errors[measured, c] ** 2) for c in TONGUE + LIPS]
     weights = np.insert(weights, JAW[0], weights[-2:], axis=0)

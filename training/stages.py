@@ -3,42 +3,39 @@
 import ast
 import hashlib
 import importlib.util
+import multiprocessing
+import pkgutil
 import shutil
 import time
-from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import grimp
 
 
+@dataclass(frozen=True)
 class Stages:
-    def __init__(self, cache: Path) -> None:
-        self.cache = cache
-        self._imports = grimp.build_graph("training", "tonguetrace", cache_dir=None)
+    cache: Path
 
-    def run(self, name: str, make: Callable[..., None], *inputs: Path | float) -> Path:
-        """The folder that `make(folder, *inputs)` fills. An input is a number, a file or a folder."""
-        key = hashlib.sha256(repr([self._code(make), *map(self._state, inputs)]).encode()).hexdigest()
-        folder = self.cache / f"{name}-{key[:12]}"
+    def run(self, name: str, function: str, *inputs: Path | float) -> Path:
+        """The folder that `function(folder, *inputs)` fills. An input is a number, a file or a folder.
+
+        `function` is named as "module:function". A process of its own gives its memory back.
+        """
+        state = [function, _code(function.partition(":")[0]), *map(self._state, inputs)]
+        folder = self.cache / f"{name}-{hashlib.sha256(repr(state).encode()).hexdigest()[:12]}"
         if folder.exists():
             print(f"{name}: kept", flush=True)
             return folder
-        unfinished, started = self.cache / f"{name}-unfinished", time.monotonic()
         for stale in self.cache.glob(f"{name}-*"):
             shutil.rmtree(stale)
+        unfinished, started = self.cache / f"{name}-unfinished", time.monotonic()
         unfinished.mkdir(parents=True)
-        make(unfinished, *inputs)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            process.submit(_call, function, unfinished, *inputs).result()
         print(f"{name}: made in {time.monotonic() - started:.0f} s", flush=True)
         return unfinished.rename(folder)
-
-    def _code(self, function: Callable[..., None]) -> list[str]:
-        """Its module and all of ours that this imports, without comments and layout."""
-        own = function.__module__
-        modules = {own} | (
-            self._imports.find_upstream_modules(own) if own in self._imports.modules else set()
-        )
-        sources = (Path(importlib.util.find_spec(name).origin).read_text("utf-8") for name in sorted(modules))
-        return [function.__name__, *(ast.dump(ast.parse(source)) for source in sources)]
 
     def _state(self, value: Path | float) -> object:
         if not isinstance(value, Path):
@@ -49,3 +46,17 @@ class Stages:
         return [
             (path.relative_to(value).as_posix(), hashlib.sha256(path.read_bytes()).digest()) for path in files
         ]
+
+
+def _code(module: str) -> list[str]:
+    """A module and all of ours that it imports, without comments and layout."""
+    imports = grimp.build_graph(*{module.partition(".")[0], "tonguetrace"}, cache_dir=None)
+    files = (
+        importlib.util.find_spec(name).origin
+        for name in sorted({module, *imports.find_upstream_modules(module)})
+    )
+    return [ast.dump(ast.parse(Path(file).read_text("utf-8"))) for file in files]
+
+
+def _call(function: str, *arguments: Path | float) -> None:
+    pkgutil.resolve_name(function)(*arguments)

@@ -22,6 +22,7 @@ from training.teaching import PATH_UNIT
 
 DELAY = 3  # frames that the network hears past the one that it answers for
 STREAM_OUTPUTS = ("mean", "spread", "flags", "next_state")
+_HOURS, _STEPS = 7, 4000
 _FRAMES, _CROP, _BATCH = 300, 100, 24
 _BACKWARD = 0.08  # speech played backward stands in for languages that it has not heard
 # What the file model gives for each frame. Its phones and its own frames only help the student learn.
@@ -48,18 +49,14 @@ class StreamGraph(torch.nn.Module):
 
 
 def train_stream(
-    folder: Path,
-    data: Path,
-    decoded: Path,
-    prepared: Path,
-    network: Path,
-    figures: Path,
-    hours: float,
-    steps: int,
+    folder: Path, data: Path, decoded: Path, prepared: Path, network: Path, figures: Path
 ) -> None:
     torch.manual_seed(0)
-    teacher, examples = SpeechGraph.load(network, figures), Examples(data, decoded, prepared, seed=0)
-    spectra, taught = _hear_with_teacher(teacher, examples, round(hours * 3600 * 50 / _FRAMES))
+    teacher, examples = (
+        SpeechGraph.load(network, figures / "default.npz"),
+        Examples(data, decoded, prepared, seed=0),
+    )
+    spectra, taught = _hear_with_teacher(teacher, examples, round(_HOURS * 3600 * 50 / _FRAMES))
     student, helpers = StreamGraph(), Dense(RECURRENT, len(INVENTORY) + HIDDEN)
     load_released_stream(student.encoder)
     rng = np.random.default_rng(0)
@@ -69,14 +66,14 @@ def train_stream(
         frames, count = (_CROP, _BATCH) if rng.random() < 5 / 6 else (_FRAMES, _BATCH // 3)
         starts = rng.integers(-60, _FRAMES - frames + 1, count).clip(0)
         picks = list(zip(rng.integers(len(spectra), size=count), starts, strict=True))
-        heard = torch.stack([spectra[i][2 * at : 2 * (at + frames) + CONTEXT - 1] for i, at in picks]).float()
-        right = torch.stack([taught[i][at : at + frames - DELAY] for i, at in picks]).float()
+        heard = torch.stack([spectra[i][2 * at : 2 * (at + frames) + CONTEXT - 1].float() for i, at in picks])
+        right = torch.stack([taught[i][at : at + frames - DELAY].float() for i, at in picks])
         own = student.encoder(heard)[0][:, DELAY:]
         return _loss(student, helpers, own, *right.split(list(_TAUGHT.values()), dim=2))
 
     stem = list(student.encoder.stem.parameters())
     rest = [p for name, p in student.named_parameters() if ".stem." not in name] + list(helpers.parameters())
-    optimise([(stem, 3e-4), (rest, 2e-3)], steps, next_loss)
+    optimise([(stem, 3e-4), (rest, 2e-3)], _STEPS, next_loss)
     save_state(student, folder)
 
 

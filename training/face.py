@@ -5,6 +5,7 @@ The teacher is the estimate from the clean sound. The faces are GRID speaker 1's
 is not the distance between two sensors, so measures from sensors get figures of their own.
 """
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -16,12 +17,12 @@ from tonguetrace.inversion import fusion
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.listening import FRAME_RATE, listen
 from tonguetrace.inversion.speaking_face import measure_face
-from tonguetrace.model.file import Model
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.model.statistics import FusionStatistics
 from tonguetrace.motion.means import less_mean
 from tonguetrace.motion.sync import lagged_correlation
 from training.augment import add_noise, babble, stretch_of
-from training.measured import Measured
+from training.measured import TUNING_TEXTS, Measured, stem_takes
 from training.read_out import JAW
 from training.speech import grid, librispeech
 
@@ -93,3 +94,9 @@ def _in_babble(
 
 def _row(truth: np.ndarray, mean: np.ndarray, seen: np.ndarray) -> np.ndarray:
     return np.hstack([less_mean(truth - mean), fusion.with_lags(fusion.residual(mean, seen))])
+
+
+def add_face(folder: Path, data: Path, decoded: Path, prepared: Path, of_sound: Path) -> None:
+    model = load_model(of_sound)
+    statistics = fusion_statistics(model, data, stem_takes(data, TUNING_TEXTS))
+    replace(model, fusion=statistics).save(folder / of_sound.name)
