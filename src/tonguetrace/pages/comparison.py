@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,21 +25,17 @@ class Comparison:
 
 def compare(first: ShownTake, second: ShownTake) -> Comparison:
     """Two views of one recording, such as its sensors and its estimate, share their clock and labels."""
-    sounds = (first.sound, second.sound) if first.sound and second.sound else None
     same_labels = first.tiers == second.tiers
-    if np.array_equal(sounds[0].samples, sounds[1].samples) if sounds else same_labels:
-        return Comparison(
-            replace(
-                second, sound=None if sounds else second.sound, tiers={} if same_labels else second.tiers
-            ),
-            {},
-        )
+    if _share_their_sound(first, second):
+        return Comparison(replace(second, sound=None, tiers={} if same_labels else second.tiers), {})
+    if same_labels and not (first.sound and second.sound):
+        return Comparison(replace(second, tiers={}), {})
 
     ways: dict[str, Callable[[], Warp]] = {}
-    if sounds:
-        ways["sound"] = lambda: warp_by_sound(*sounds)
+    if first.sound and second.sound:
+        ways["sound"] = partial(warp_by_sound, first.sound, second.sound)
     if first.tiers and second.tiers:
-        ways["labels"] = lambda: _warp_by_labels(first, second)
+        ways["labels"] = partial(_warp_by_labels, first, second)
     warps, remarks = {}, list(second.remarks)
     for name, find in ways.items():
         try:
@@ -48,6 +45,10 @@ def compare(first: ShownTake, second: ShownTake) -> Comparison:
     if not warps:
         remarks.append("It is compared by the clock.")
     return Comparison(replace(second, remarks=tuple(remarks)), warps)
+
+
+def _share_their_sound(first: ShownTake, second: ShownTake) -> bool:
+    return bool(first.sound and second.sound and np.array_equal(first.sound.samples, second.sound.samples))
 
 
 def _warp_by_labels(first: ShownTake, second: ShownTake) -> Warp:
