@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from simulation import made
-from tonguetrace import Take, TonguetraceError, open_take, sample_clip
+from tonguetrace import Layout, Take, TonguetraceError, open_take, sample_clip
 from tonguetrace.corpus import take as take_module
 from tonguetrace.corpus.sources import open_takes
 from tonguetrace.io.take_saving import save_take
@@ -85,3 +85,11 @@ def test_a_folder_gives_one_take_for_each_name_and_a_corpus_its_own(lab, tmp_pat
     takes = [(take.name, take.speaker, take.has_motion) for take in open_takes(tmp_path)]
     assert takes == [("ann/a.pos", "ann", True), ("ann/b.flac", "ann", False), ("bob/a.wav", "bob", False)]
     assert [(take.name, take.speaker) for take in open_takes(lab.parent)][-1] == ("pos/B_08.csv", "B")
+
+
+def test_options_override_a_takes_own_and_a_corpuss(lab, tmp_path):
+    take = open_take(lab.parent / "wav/A_01.wav")
+    assert open_take(take) is take and open_take(take, tier="words").labels()[0].label == "she"
+    shutil.copy(lab.parent / "wav/A_02.TextGrid", tmp_path / "A_01.TextGrid")
+    first, second, *_ = open_takes(lab, textgrid=tmp_path, layout=Layout(units="cm"))
+    assert first.tiers == second.tiers != take.tiers and first.settings.motion.units == "cm"

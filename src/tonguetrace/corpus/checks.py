@@ -95,9 +95,6 @@ def usable_takes(corpus: Corpus, *, keep_faulty: bool = False) -> Corpus:
     return corpus.with_takes([take for take in corpus.takes if take.name in usable])
 
 
-sound_takes = usable_takes  # TO GO
-
-
 class _SpeakerCheck:
     """Gathers the findings of one speaker's takes, and then those that compare them."""
 

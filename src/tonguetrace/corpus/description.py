@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 
 from tonguetrace.corpus.description_file import read_description
-from tonguetrace.corpus.description_file import write_description as write_description  # TO GO
 from tonguetrace.corpus.settings import Description, Role
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError

@@ -17,7 +17,7 @@ from tonguetrace.motion.articulators import Articulator, articulator_of
 from tonguetrace.motion.cleaning import fill_gaps
 from tonguetrace.motion.derived import lip_channels, own_names
 from tonguetrace.motion.gestures import LABEL_SLACK, THRESHOLD, Landmarks, Span, Trajectory
-from tonguetrace.phonetics.ipa import phone
+from tonguetrace.phonetics.ipa import Phone, phone
 from tonguetrace.phonetics.notations import to_ipa
 from tonguetrace.tracks import Tracks
 from tonguetrace.tract.anatomy import PARAMETERS
@@ -84,6 +84,7 @@ class GestureFinder:
         if name in self._tracks or name in self._tracks.points or not self.take.has_motion:
             return name
         ours = {own.casefold(): our for our, own in own_names(self.take.as_recorded()).items()}
+        ours.setdefault("la", "lip_aperture")  # as MVIEW calls it
         sensor, underscore, rest = (name, "", "") if name.casefold() in ours else name.partition("_")
         return ours.get(sensor.casefold(), sensor) + underscore + rest
 
@@ -130,22 +131,24 @@ class GestureFinder:
         for (start, end, label), ipa in zip(labels, to_ipa([i.label for i in labels]), strict=True):
             sound = phone(ipa) if ipa else None
             stated = chosen.get(label) or chosen.get(label.rstrip("012")) or chosen.get(ipa or "")
-            if not stated and (sound is None or sound.is_vowel):
-                continue
-            articulator = articulator_of(sound, self._available) if sound else None
-            if (stated := stated or name) and (articulator is None or articulator.name != stated):
-                articulator = Articulator(stated)
-            row = self._row(articulator.name if articulator else "", start, end, (start + end) / 2)
-            row = replace(row, label=label, ipa=ipa or "")
-            if articulator is None:
-                yield replace(row, flag="no articulator")
-            elif not stated and articulator.name not in self._available:
-                yield replace(row, flag="no sensor")
-            else:
-                yield self._in_segment(row, articulator)
+            if stated or (sound and not sound.is_vowel):
+                row = replace(self._row("", start, end, (start + end) / 2), label=label, ipa=ipa or "")
+                yield self._on_articulator(row, sound, stated or name)
+
+    def _on_articulator(self, row: Gesture, sound: Phone | None, stated: str) -> Gesture:
+        """A stated articulator that is the sound's own keeps the direction of the sound's place."""
+        own = articulator_of(sound, self._available) if sound else None
+        if stated:
+            return self._in_segment(row, own if own and own.name == stated else Articulator(stated))
+        if own is None:
+            return replace(row, flag="no articulator")
+        if own.name not in self._available:
+            return replace(row, channel=own.name, flag="no sensor")
+        return self._in_segment(row, own)
 
     def _in_segment(self, row: Gesture, articulator: Articulator) -> Gesture:
         trajectory, spans = self._search(articulator)
+        row = replace(row, channel=articulator.name)
         if span := trajectory.span_for(spans, row.start, row.end, self.search.size):
             row = _measured(row, trajectory, trajectory.landmarks(span, self.search.threshold), span)
             if span.peak in (span.before, span.after):
@@ -171,10 +174,8 @@ class GestureFinder:
         corrected = next((c for c in reversed(self._corrections) if c.is_for(gesture)), None)
         if corrected is None:
             return gesture
-        times = np.array(corrected.landmarks)
-        if (times < trajectory.time[0] - LABEL_SLACK).any() or (
-            times > trajectory.time[-1] + LABEL_SLACK
-        ).any():
+        first, last = trajectory.time[0] - LABEL_SLACK, trajectory.time[-1] + LABEL_SLACK
+        if any(time < first or time > last for time in corrected.landmarks):
             raise TonguetraceError(f"{corrected.where}: a landmark lies outside {self.take.name}")
         gesture = _measured(gesture, trajectory, corrected.landmarks)
         return replace(gesture, flag="", note="", corrected="moved" if gesture.is_found else "deleted")

@@ -11,12 +11,9 @@ Sync = Literal["none", "trigger", "speech"]
 
 
 class _Table:
+    """Tells pydantic what to refuse, without importing it for a take that is made by hand."""
+
     __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid", "allow_inf_nan": False}
-
-    def __getitem__(self, key: str) -> Any:  # TO GO with learning.examples.Recording
-        return getattr(self, key)
-
-    get = __getitem__
 
 
 @dataclass(frozen=True)

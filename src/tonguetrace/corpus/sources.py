@@ -1,22 +1,15 @@
 """Takes from whatever a user points at: a recording, saved tracks, a motion file, a folder or a corpus."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from tonguetrace.corpus.description import DESCRIPTION_NAME, Corpus, open_corpus
-from tonguetrace.corpus.settings import (
-    LabelSettings,
-    MotionSettings,
-    Role,
-    Settings,
-    SoundSettings,
-    VideoSettings,
-)
-from tonguetrace.corpus.take import Inversion, Take
+from tonguetrace.corpus.settings import Role, SoundSettings
+from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.companions import Kind, companions
 from tonguetrace.io.descriptions import origin_in, saved_description
@@ -24,7 +17,7 @@ from tonguetrace.io.folders import FoundFile, find_files, holds_saved_tracks
 from tonguetrace.io.guard import require_file
 from tonguetrace.io.labels import holds_labels
 from tonguetrace.io.media import open_media
-from tonguetrace.io.paths import PathLike, stored_path
+from tonguetrace.io.paths import PathLike, same_file, stored_path
 from tonguetrace.io.readers.raw import Layout
 from tonguetrace.io.readers.registry import MOTION_SUFFIXES
 from tonguetrace.io.records import has_record
@@ -33,8 +26,12 @@ from tonguetrace.io.take_saving import holds_a_take
 from tonguetrace.model.file import Model
 from tonguetrace.tracks import Origin, Progress, Tracks
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
 Source = PathLike | Tracks | Take | Corpus
 Sources = Source | Iterable[Source]
+Options = TypeVar("Options", bound="DataclassInstance")
 # Of files with one stem, the earliest kind is the take. In a folder, a .txt is a transcript or a note.
 _MOTION_IN_FOLDERS = tuple(".mat .pos .ema .txy .c3d .trc .ssff .npz .npy .parquet .tsv .csv".split())
 
@@ -63,41 +60,77 @@ def open_take(
 
     The sound, labels and transcript that belong to the file are found, unless `sound`, `textgrid`
     or `words` gives them. `palate` is a trace in the sensors' frame, and `layout` what a motion
-    file does not say. The options from `channel` on are `invert`'s. A `Take` is returned as it is.
+    file does not say. The options from `channel` on are `invert`'s. For a `Take`, they override its own.
 
     >>> take = open_take(sample_clip())
     >>> take.labels("words")[0].label, take.is_estimate
     ('she', True)
     """
-    if isinstance(source, Take):
-        return source
-    stated: dict[Role, PathLike | None] = {
+    take = source if isinstance(source, Take) else _bare_take(source)
+    labels_folder = textgrid if textgrid and Path(textgrid).is_dir() else None
+    if labels_folder:
+        path = source if isinstance(source, str | os.PathLike) else _main_file(take)
+        textgrid = next(iter(companions(path, "labels", folder=labels_folder)), None)
+    named: dict[Role, PathLike | None] = {
         "sound": sound,
         "labels": textgrid,
         "palate": palate,
         "video": video,
     }
-    labels_folder = stated.pop("labels") if textgrid and Path(textgrid).is_dir() else None
-    named = {role: Path(path) for role, path in stated.items() if path is not None}
-    if not isinstance(source, Tracks):
-        named = _own_roles(Path(source)) | named
-    if missing := [path for path in named.values() if not path.is_file()]:
-        require_file(missing[0])
-    take = Take(
-        Path(source.origin.source or "tracks").name if isinstance(source, Tracks) else Path(source).name,
-        named,
-        words=words,
-        settings=Settings(
-            language,
-            MotionSettings(**asdict(layout or Layout())),
-            sound=SoundSettings(channel),
-            labels=LabelSettings(tier),
-            video=VideoSettings(mouth_box, tracker),
-        ),
-        inversion=Inversion(model, speaker, use, face, progress),
-        given=source if isinstance(source, Tracks) else None,
+    old = take.settings
+    settings = _with(
+        old,
+        language=language,
+        motion=_with(old.motion, **_stated(layout)),
+        sound=_with(old.sound, channel=channel),
+        labels=_with(old.labels, tier=tier),
+        video=_with(old.video, mouth_box=mouth_box, tracker=tracker),
     )
-    return _with_companions(take, None if isinstance(source, Tracks) else source, labels_folder)
+    inversion = _with(take.inversion, model=model, speaker=speaker, face=face, progress=progress)
+    inversion = inversion if use == "both" else replace(inversion, use=use)
+    take = _with(_with_files(take, named), words=words, settings=settings, inversion=inversion)
+    if isinstance(source, Take):
+        return take
+    return _with_companions(take, None if isinstance(source, Tracks) else source)
+
+
+def _with(instance: Options, **options: Any) -> Options:
+    """A dataclass with the options that were given. With none, it is the same one."""
+    new = {
+        name: value
+        for name, value in options.items()
+        if value is not None and value is not getattr(instance, name)
+    }
+    return replace(instance, **new) if new else instance
+
+
+def _stated(layout: Layout | None) -> dict[str, Any]:
+    usual = asdict(Layout())
+    return {name: value for name, value in asdict(layout or Layout()).items() if value != usual[name]}
+
+
+def _bare_take(source: PathLike | Tracks) -> Take:
+    if isinstance(source, Tracks):
+        return Take(Path(source.origin.source or "tracks").name, given=source)
+    return _with_files(Take(Path(source).name), _own_roles(Path(source)))
+
+
+def _with_files(take: Take, named: Mapping[Role, PathLike | None]) -> Take:
+    """A file that the user names must be there, and takes the place of any that was found."""
+    paths = {role: Path(path) for role, path in named.items() if path is not None}
+    if missing := [path for path in paths.values() if not path.is_file()]:
+        require_file(missing[0])
+    found = {role: files for role, files in take.companions.items() if role not in paths}
+    return replace(take, files={**take.files, **paths}, companions=found) if paths else take
+
+
+def _main_file(take: Take) -> FoundFile | None:
+    """The file by which a take is known, under the take's own name."""
+    roles: tuple[Role, ...] = ("motion", "sound", "video", "face", "labels")
+    path = next((take.files[role] for role in roles if role in take.files), None)
+    if path is None:
+        return None
+    return FoundFile(path, Path(take.name).with_name(path.name), has_namesake="/" in take.name)
 
 
 def _own_roles(path: Path) -> dict[Role, Path]:
@@ -120,24 +153,23 @@ def _is_recording(path: Path) -> bool:
     return True
 
 
-def _with_companions(take: Take, path: PathLike | None, labels_folder: PathLike | None) -> Take:
+def _with_companions(take: Take, path: PathLike | None) -> Take:
     origin = take.given.origin if take.given is not None else _saved_origin(take.files.get("motion"))
     # An MVIEW file holds its own sound and labels, and an ultrasound export its labels.
     sources = [Path(file) for file in (path, origin.source) if file and Path(file).is_file()]
     holders = {"sound": list(filter(holds_a_take, sources)), "labels": list(filter(holds_labels, sources))}
-    files, found = dict(take.files), dict[Role, list[Path]]()
-    if labels_folder and (labels := companions(path, "labels", folder=labels_folder)):
-        files["labels"] = labels[0]
+    found: dict[Role, list[Path]] = {}
     for role in get_args(Kind):
         # A recording's picture is its own or a named one, and never a neighbour's.
-        if role not in files and (role != "video" or take.has_motion):
+        if role not in take.files and (role != "video" or take.has_motion):
             found[role] = list(dict.fromkeys(companions(path, role, origin=origin) + holders.get(role, [])))
     found = {role: paths for role, paths in found.items() if paths}
     settings = take.settings
-    if settings.sound.channel is None and found.get("sound", [None])[0] == Path(origin.source or ""):
+    is_the_source = "sound" in found and same_file(found["sound"][0], origin.source or "")
+    if is_the_source and settings.sound.channel is None:
         settings = replace(settings, sound=SoundSettings(origin.channel))
     best = {role: paths[0] for role, paths in found.items()}
-    return replace(take, files=files | best, companions=found, settings=settings)
+    return replace(take, files={**take.files, **best}, companions=found, settings=settings)
 
 
 def _saved_origin(path: Path | None) -> Origin:
@@ -173,13 +205,7 @@ def open_takes(
             takes.append(opened(source))
         elif isinstance(source, Corpus) or _is_corpus(Path(source), recipe):
             corpus = source if isinstance(source, Corpus) else open_corpus(source, recipe=recipe)
-            if layout and layout != Layout():
-                raise TonguetraceError(
-                    f"{corpus.source}: give a corpus's sensors, units and axes under [motion]"
-                )
-            takes += [
-                _of_corpus(take, corpus, textgrid, tier, palate, channel, model) for take in corpus.takes
-            ]
+            takes += [_named_by_file(opened(take), corpus) for take in corpus]
         else:
             paths.append(Path(source))
     for file in _take_files(paths) if paths else ():
@@ -196,33 +222,9 @@ def _is_corpus(path: Path, recipe: str | None) -> bool:
     )
 
 
-def _of_corpus(
-    take: Take,
-    corpus: Corpus,
-    textgrid: PathLike | None,
-    tier: str | None,
-    palate: PathLike | None,
-    channel: int | None,
-    model: PathLike | Model | None,
-) -> Take:
-    """A corpus's take under its file's name, with the options that override the description."""
-    main = take.files.get("motion") or take.files.get("sound") or next(iter(take.files.values()))
-    files, settings = dict(take.files), take.settings
-    if textgrid:
-        as_found = FoundFile(main, Path(take.name + main.suffix), has_namesake="/" in take.name)
-        labels = (
-            companions(as_found, "labels", folder=textgrid) if Path(textgrid).is_dir() else [Path(textgrid)]
-        )
-        files |= {"labels": labels[0]} if labels else {}
-    if palate:
-        files["palate"] = Path(palate)
-    settings = replace(
-        settings,
-        labels=LabelSettings(tier or settings.labels.tier),
-        sound=SoundSettings(channel or settings.sound.channel),
-    )
-    name = stored_path(main, corpus.folder / DESCRIPTION_NAME)
-    return replace(take, name=name, files=files, settings=settings, inversion=Inversion(model))
+def _named_by_file(take: Take, corpus: Corpus) -> Take:
+    main = _main_file(take)
+    return replace(take, name=stored_path(main, corpus.folder / DESCRIPTION_NAME)) if main else take
 
 
 def _take_files(paths: list[Path]) -> list[FoundFile]:

@@ -156,7 +156,7 @@ class Trajectory:
             fastest = peak + 1 + int(self.speed[peak + 1 : after + 1].argmax())
             release = self._movement_times(peak, fastest, after, threshold)
         top = float(self.time[peak]) if peak_time is None else peak_time
-        return Landmarks(*np.minimum(closing, top).tolist(), top, *np.maximum(release, top).tolist())
+        return Landmarks._make(np.r_[np.minimum(closing, top), top, np.maximum(release, top)].tolist())
 
     def movements(self, landmarks: Landmarks, span: Span | None = None) -> tuple[Movement, Movement]:
         """The closing and the release, each between the maximum and a turning point.
