@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN = .venv/bin
 TORCH = 2.13.0
 
-.PHONY: run test lint weights
+.PHONY: run test lint lint-scripts weights
 
 run: .venv/installed
 	$(BIN)/tonguetrace sample out
@@ -11,13 +11,15 @@ run: .venv/installed
 	$(BIN)/tonguetrace view out/sample.flac -o out/sample.html
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/dev-installed
+lint: .venv/dev-installed lint-scripts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-scripts:
 	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
 
 weights: .venv/dev-installed

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import grimp
 
+PACKAGES = ["training", "tonguetrace"]
+
 
 @dataclass(frozen=True)
 class Stages:
@@ -50,7 +52,7 @@ class Stages:
 
 def _code(module: str) -> list[str]:
     """A module and all of ours that it imports, without comments and layout."""
-    imports = grimp.build_graph(*{module.partition(".")[0], "tonguetrace"}, cache_dir=None)
+    imports = grimp.build_graph(*PACKAGES, cache_dir=None)
     files = (
         importlib.util.find_spec(name).origin
         for name in sorted({module, *imports.find_upstream_modules(module)})
