@@ -15,7 +15,7 @@ from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.labels import Interval
 from tonguetrace.motion.articulators import Articulator, articulator_of
 from tonguetrace.motion.cleaning import fill_gaps
-from tonguetrace.motion.derived import lip_channels, own_names
+from tonguetrace.motion.derived import lip_channels
 from tonguetrace.motion.gestures import LABEL_SLACK, THRESHOLD, Landmarks, Span, Trajectory
 from tonguetrace.phonetics.ipa import Phone, phone
 from tonguetrace.phonetics.notations import to_ipa
@@ -67,7 +67,7 @@ class GestureFinder:
         self._searched: dict[Articulator, tuple[Trajectory, list[Span]]] = {}
 
     def gestures(self) -> list[Gesture]:
-        names = [self._our_name(name) for name in self.search.of]
+        names = [self.take.our_name(name) for name in self.search.of]
         if not self.search.per_segment:
             names = names or [name for name in USUAL_CHANNELS if name in self._available]
             found = [gesture for name in names or self._tracks.points for gesture in self._every(name)]
@@ -78,15 +78,6 @@ class GestureFinder:
     def trajectory(self, channel: str) -> Trajectory:
         """The smoothed position and speed of a gesture's channel."""
         return self._search(Articulator(channel))[0]
-
-    def _our_name(self, name: str) -> str:
-        """Our name for a sensor or a sensor's channel that may go by the file's, as `TT` or `TT_z` do."""
-        if name in self._tracks or name in self._tracks.points or not self.take.has_motion:
-            return name
-        ours = {own.casefold(): our for our, own in own_names(self.take.as_recorded()).items()}
-        ours.setdefault("la", "lip_aperture")  # as MVIEW calls it
-        sensor, underscore, rest = (name, "", "") if name.casefold() in ours else name.partition("_")
-        return ours.get(sensor.casefold(), sensor) + underscore + rest
 
     def _search(self, articulator: Articulator) -> tuple[Trajectory, list[Span]]:
         if articulator not in self._searched:
@@ -127,7 +118,7 @@ class GestureFinder:
             raise TonguetraceError(
                 f"{self.take.name}: has no labels of phones; give --textgrid, or run align"
             )
-        chosen = {label: self._our_name(own) for label, own in self.search.articulators.items()}
+        chosen = {label: self.take.our_name(own) for label, own in self.search.articulators.items()}
         for (start, end, label), ipa in zip(labels, to_ipa([i.label for i in labels]), strict=True):
             sound = phone(ipa) if ipa else None
             stated = chosen.get(label) or chosen.get(label.rstrip("012")) or chosen.get(ipa or "")

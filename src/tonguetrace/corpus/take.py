@@ -31,7 +31,7 @@ from tonguetrace.motion import cleaning
 from tonguetrace.motion.derived import derive_channels
 from tonguetrace.motion.frames import without_orientations
 from tonguetrace.motion.plausibility import implausible_range, misplaced_sensors
-from tonguetrace.motion.sensors import renamed, with_standard_names
+from tonguetrace.motion.sensors import renamed, standard_names, with_standard_names
 from tonguetrace.tracks import Progress, Tracks
 from tonguetrace.tract.adapt import tract_of
 from tonguetrace.tract.anatomy import PARAMETERS
@@ -211,6 +211,15 @@ class Take:
     def derived_tracks(self) -> Tracks:
         """The tracks with velocities, the lips' aperture and the rest of `derive_channels`."""
         return derive_channels(self.tracks, palate=self.palate()) if self.tracks.points else self.tracks
+
+    def our_name(self, name: str) -> str:
+        """A sensor or its channel under our name, where `name` is the file's, as `TT` or `TT_speed` is."""
+        if not self.has_motion or name in self.tracks or name in self.tracks.points:
+            return name
+        theirs = self.kept("names", lambda: standard_names(self.as_recorded()))
+        ours = {"la": "lip_aperture"} | {own.casefold(): our for own, our in theirs.items()}
+        sensor, underscore, rest = (name, "", "") if name.casefold() in ours else name.partition("_")
+        return ours.get(sensor.casefold(), sensor) + underscore + rest
 
     def without_motion(self) -> "Take":
         """The same take, whose `tracks` are the estimate."""
