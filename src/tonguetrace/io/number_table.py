@@ -74,7 +74,7 @@ def find_table(
     """The table between two lines of a sheet. `codes` gives numbers for the words that a format uses."""
     header, first_row = find_header(sheet, first, last)
     width = max(len(first_row.cells), len(header[-1]) if header else 0)
-    body = sheet.lines[first_row.line - 1 : last]
+    body = [_with_nans(line, sheet.delimiter) for line in sheet.lines[first_row.line - 1 : last]]
     if (values := _plain_numbers(body, sheet.delimiter)) is not None and values.shape[1] == width:
         lines = [line for line, text in enumerate(body, first_row.line) if text.strip()]
         return Table(sheet, header, values, np.zeros(values.shape, bool), lines)
@@ -158,8 +158,19 @@ def _with_row_names(header: list[list[str]], sample: list[list[str]]) -> list[li
     return header
 
 
+def _with_nans(line: str, delimiter: str | None) -> str:
+    """A line with `nan` in each empty cell."""
+    if not delimiter or not line:
+        return line
+    fenced, empty, filled = delimiter + line + delimiter, delimiter * 2, f"{delimiter}nan{delimiter}"
+    if empty not in fenced:
+        return line
+    # One pass fills every other cell of a run.
+    return fenced.replace(empty, filled).replace(empty, filled)[1:-1]
+
+
 def _plain_numbers(lines: list[str], delimiter: str | None) -> np.ndarray | None:
-    """The quick way, for a table with a number in every cell."""
+    """The quick way, for a table with no words in it."""
     try:
         return np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)
     except ValueError:

@@ -16,7 +16,7 @@ from tonguetrace.tracks import Origin, Tracks
 def table_tracks(table: Table, *, skip: Collection[int] = (), exact_names: Collection[str] = ()) -> Tracks:
     """Each named column of numbers as a channel, with lengths in mm. Columns of labels are left out.
 
-    A heading among `exact_names` is a channel's whole name, even if it seems to end in a unit.
+    `exact_names` are the channels that we saved: each is a whole name, even if it seems to end in a unit.
     """
     if (clock := time_column(table)) is None:
         raise TonguetraceError(f"{table.path}: has no column named time")
@@ -31,7 +31,9 @@ def table_tracks(table: Table, *, skip: Collection[int] = (), exact_names: Colle
         channels[heading.name] = values * MILLIMETRES.get(heading.unit or "", 1.0)
         if heading.unit:
             units[heading.name] = "mm" if heading.unit in MILLIMETRES else heading.unit
-    time, rows = running_clock(table.path, seconds_in(table, clock), np.isnan(table.values).all(axis=1))
+    is_our_clock = exact_names and table.headings[clock].text == "time"
+    seconds = table.columns(clock) if is_our_clock else seconds_in(table, clock)
+    time, rows = running_clock(table.path, seconds, np.isnan(table.values).all(axis=1))
     channels = {name: values[rows] for name, values in channels.items()}
     source = str(table.path)
     return Tracks(time, channels, units, {"source": source}, _origin_by_columns(channels, source))

@@ -27,7 +27,8 @@ def read_trc(file: MotionFile, layout: Layout) -> RawMotion:
 
 
 def is_vicon(file: MotionFile) -> bool:
-    return any(_VICON_SECTION.fullmatch(file.sheet.lines[row.line - 1]) for row in file.sheet.top)
+    top = (file.sheet.lines[row.line - 1] for row in file.sheet.top)
+    return file.has_cell("Frame") and any(map(_VICON_SECTION.fullmatch, top))
 
 
 def read_vicon(file: MotionFile, layout: Layout) -> RawMotion:
