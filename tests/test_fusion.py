@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from simulation import made
-from tonguetrace import Tracks, invert, load_tracks, sample_clip
+from tonguetrace import TonguetraceError, Tracks, invert, load_tracks, sample_clip
+from tonguetrace.tracks import coordinates
 
 
 @pytest.fixture(scope="module")
@@ -98,3 +99,14 @@ def test_provenance_steers_nothing(speech, face):
         for given in (face, face.noting(tracker="landmarks", protrusion="inferred"))
     )
     np.testing.assert_array_equal(plain.array(), noted.array())
+
+
+def test_sensors_that_lie_as_no_head_has_them_or_in_pixels_are_refused(speech, clean):
+    lips = clean.select(coordinates(["upper_lip", "lower_lip", "jaw"])).with_origin(estimated_from=None)
+    assert invert(speech, sample_rate=16000, face=lips).origin.estimated_from == "both"
+    for face, message in (
+        (lips.with_channels({name: -lips[name] for name in lips if name.endswith("_z")}), "lip"),
+        (lips.with_channels(lips.channels, "px"), "is in px"),
+    ):
+        with pytest.raises(TonguetraceError, match=message):
+            invert(speech, sample_rate=16000, face=face)

@@ -1,170 +1,252 @@
-"""The coach's scorer, its thresholds, and each phone's usual posture in native speech.
+"""The coach's statistics for a model, from open speech alone.
 
-It learns from the experts' scores of learners, from native speech (all good), and from native
-speech with one phone of its text swapped (bad).
+The scorer learns from the experts' scores of learners, from native speech (all good), and from native
+speech with a phone of its text swapped (bad). The gate learns to tell those attempts from noise, crowds,
+other languages and other words.
 """
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
-from rich.progress import track
 
-from tonguetrace.coaching import scoring
-from tonguetrace.coaching.alignment import align
-from tonguetrace.coaching.assessment import posture
-from tonguetrace.errors import TonguetraceError
-from tonguetrace.inversion.listening import listen_to_all
-from tonguetrace.inversion.windows import Frames
-from tonguetrace.io.sound import SoundArray
-from tonguetrace.model.file import Model
+from tonguetrace.coaching.attempt import Heard
+from tonguetrace.coaching.drills import drills
+from tonguetrace.coaching.evidence import logistic
+from tonguetrace.coaching.report import posture
+from tonguetrace.coaching.target import Target, read_target
+from tonguetrace.coaching.verdicts import Hearing, hear_target
+from tonguetrace.io.sound import SAMPLE_RATE, read_sound
+from tonguetrace.model.coach_statistics import CoachStatistics
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.model.mapping import Mapping
-from tonguetrace.phones import PHONES, VOWELS
-from tonguetrace.phonetics.dictionary import Word, words_of_text
-from training.align import SAMPLE_RATE, load_aligned
-from training.speech import Utterance
+from tonguetrace.phonetics.inventory import SILENCE, Inventory
+from tonguetrace.phonetics.words import Word
+from training import attempts
+from training.attempts import CutWord, target_from
+from training.augment import SCORED_NOISES, babble, stretch_of
+from training.speech import SpeechTake, common_voice, librispeech, speechocean
 
-_NATIVE_UTTERANCES = 320
-_SWAPS_AN_UTTERANCE = 3
-_NATIVE_WEIGHT, _SWAP_WEIGHT = 0.25, 0.6
-_NATIVE_FLAGGED = 3.0  # per cent; the encoder has heard these speakers, so others will have more
-_LEARNERS_REFUSED = 0.4  # per cent
-_MEMBERS, _UNITS = 4, 48
-_CONFUSED = (
-    "R-L S-SH TH-S IY-IH T-K V-W P-B T-D K-G F-V S-Z DH-Z DH-D TH-F N-NG N-L M-N "
-    "EH-AE UW-UH AA-AH EY-EH CH-SH B-V"
-).split()
-
-
-@dataclass(frozen=True)
-class Phones:
-    features: np.ndarray
-    scores: np.ndarray
-    kinds: np.ndarray  # "learner", "native" or "swap"
-    speakers: np.ndarray
+# How many of each, which together take under three minutes on one core.
+_LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 1600, 110, 160, 900, 260
+_WEIGHTS = {"learner": 1.0, "native": 0.25, "swap": 1.0}  # in the scorer's loss
+_POOR_FLAGGED = 72  # per cent of the phones that experts scored under 1; new speakers have a few less
+_ATTEMPTS_REFUSED = 1.0  # per cent, of attempts that are harder than most
+_STEADY = 5  # frames; a shorter phone never reaches its target
+_FEWEST_POSTURES = 4
 
 
-def hear(model: Model, samples: np.ndarray) -> Frames:
-    return listen_to_all(model, SoundArray(samples, SAMPLE_RATE), scoring.OUTPUTS)
+def add_coach(folder: Path, data: Path, model: Path) -> None:
+    """Save a general model, which has phones and goodness, in `folder` with its coach's statistics."""
+    given = load_model(model)
+    replace(given, coach=fit(gather(given, data), given.inventory)).save(folder / model.name, force=True)
 
 
-def corpus_words(utterance: Utterance) -> list[Word] | None:
-    """The corpus's own phones, or the dictionary's; None if it lacks a word."""
-    if utterance.pronunciations:
-        return [Word(phones, (tuple(phones.split()),)) for phones in utterance.pronunciations]
-    try:
-        return words_of_text(" ".join(utterance.words))
-    except TonguetraceError:
-        return None
+class Examples:
+    """What the scorer, the gate and the postures are learned from."""
+
+    def __init__(self) -> None:
+        self.phones: list[tuple[np.ndarray, float, str]] = []  # evidence, score from 0 to 1, and a kind
+        self.takes: list[tuple[np.ndarray, bool]] = []  # evidence, and whether it is an attempt
+        self.postures: dict[int, list[np.ndarray]] = defaultdict(list)
+
+    def attempt(self, heard: Heard, target: Target, *, is_one: bool = True) -> Hearing | None:
+        if hearing := hear_target(heard, target):
+            self.takes.append((hearing.attempt_evidence, is_one))
+        return hearing
+
+    def native(self, hearing: Hearing) -> None:
+        self.phones += [(row, 1.0, "native") for row in hearing.phone_evidence]
+
+    def add_postures(self, hearing: Hearing) -> None:
+        for phone in hearing.phones:
+            if phone.length >= _STEADY and phone.against_rival > 0:
+                column = hearing.sounds.in_model(phone.aligned.symbol)
+                self.postures[column].append(posture(hearing.heard, phone))
+
+    def swap(self, heard: Heard, words: list[Word], rng: np.random.Generator) -> None:
+        """The same sound against a text in which one phone in about ten words is another."""
+        words, places = list(words), set()
+        for number in rng.permutation(len(words))[: 1 + len(words) // 10]:
+            if positions := attempts.clear_positions(words[number]):
+                position = int(rng.choice(positions))
+                other = attempts.mistaken_for(words[number].phones[position], rng)
+                words[number] = attempts.swapped(words[number], position, other)
+                places.add((number, position))
+        if places and (hearing := self.attempt(heard, target_from(words))):
+            for phone, row in zip(hearing.phones, hearing.phone_evidence, strict=True):
+                if (phone.word.token, phone.position) in places:
+                    self.phones.append((row, 0.0, "swap"))
 
 
-def with_swap(words: list[Word], segments: list, index: int, phone: str) -> list[Word]:
-    """The aligned phones as text, with one of them changed."""
-    said = [phone if i == index else PHONES[segment.phone] for i, segment in enumerate(segments)]
-    return [
-        Word(
-            word.text,
-            (tuple(p for p, segment in zip(said, segments, strict=True) if segment.word == number),),
-        )
-        for number, word in enumerate(words)
-    ]
+class _Gatherer:
+    def __init__(self, model: Model, data: Path) -> None:
+        self.model, self.examples, self.rng = model, Examples(), np.random.default_rng(0)
+        self.noises = [
+            read_sound(path, sample_rate=SAMPLE_RATE, channel=1).samples
+            for path in sorted((data / "noise").glob("*.opus"))
+            if path.stem not in SCORED_NOISES
+        ]
+        self.drills = [read_target(text) for text in chain(*drills().values())]
+        self.voices: list[np.ndarray] = []
+        self.words: list[CutWord] = []
+
+    def natives(self, takes: Sequence[SpeechTake]) -> None:
+        for take in takes:
+            samples, target = attempts.samples_of(take), attempts.target_of(take)
+            if not (target and (hearing := hear_target(Heard.of(samples, self.model), target))):
+                continue
+            self.voices.append(samples)
+            self.words += attempts.cut_words(samples, hearing)
+            self.examples.native(hearing)
+            self.examples.add_postures(hearing)
+            self._phrase(samples, hearing)
+
+    def learners(self, takes: Sequence[SpeechTake]) -> None:
+        for number, take in enumerate(takes):
+            samples, target = attempts.samples_of(take), attempts.target_of(take)
+            heard = Heard.of(self._in_noise(samples) if number % 10 == 0 else samples, self.model)
+            if not (target and (hearing := self.examples.attempt(heard, target))):
+                continue
+            firsts = np.cumsum([0, *map(len, take.phones)])
+            for phone, row in zip(hearing.phones, hearing.phone_evidence, strict=True):
+                score = take.expert_scores[firsts[phone.word.token] + phone.position]
+                self.examples.phones.append((row, score / 2, "learner"))
+            if number % 8 == 0 and np.mean(take.expert_scores) > 1.6:
+                self.words += attempts.cut_words(samples, hearing)[:1]
+            if number % 6 == 0 and (other := takes[number - len(takes) // 2]).words != take.words:
+                self.examples.attempt(heard, attempts.target_of(other) or target, is_one=False)
+            if number % 10 == 1:
+                self._no_attempt(heard)
+
+    def other_languages(self, takes: Sequence[SpeechTake]) -> None:
+        for take in takes:
+            samples, target = attempts.samples_of(take), attempts.target_of(take)
+            heard = Heard.of(samples, self.model)
+            if target and (hearing := self.examples.attempt(heard, target)):
+                self.examples.native(hearing)
+                self.examples.add_postures(hearing)
+            self._no_attempt(heard)
+            piece = stretch_of(samples, round(self.rng.uniform(0.6, 1.8) * SAMPLE_RATE), self.rng)
+            self._no_attempt(
+                Heard.of(attempts.spoken([CutWord(piece, Word("", (), ()))], self.rng), self.model), 3
+            )
+
+    def cut_words(self, count: int) -> None:
+        """One word or two, as in a drill: right, with a swap, half said, said twice, and as other words."""
+        for number in range(count):
+            first, second, other = (self.words[i] for i in self.rng.integers(len(self.words), size=3))
+            said = [first, second, first, second][: self.rng.choice([1, 2, 4], p=[0.4, 0.5, 0.1])]
+            samples = attempts.spoken(said, self.rng)
+            heard = Heard.of(self._in_noise(samples) if self.rng.random() < 0.4 else samples, self.model)
+            words = [cut.word for cut in said[:2]]
+            is_half = len(said) == 1 and self.rng.random() < 0.3
+            if hearing := self.examples.attempt(heard, target_from(words + [second.word] * is_half)):
+                self.examples.native(hearing)
+            self.examples.swap(heard, words, self.rng)
+            drill = self.drills[self.rng.integers(len(self.drills))]
+            for target in (drill, target_from([other.word]))[: 1 + number % 2]:
+                if all(attempts.is_unlike(w, [t.readings[0][0] for t in target.tokens]) for w in words):
+                    self.examples.attempt(heard, target, is_one=False)
+
+    def noise(self, count: int) -> None:
+        for _ in range(count):
+            noise = self._background(round(self.rng.uniform(1, 5) * SAMPLE_RATE))
+            self._no_attempt(Heard.of(0.05 * noise / noise.std(), self.model), 3)
+
+    def _phrase(self, samples: np.ndarray, hearing: Hearing) -> None:
+        """A learner's length of it: with swaps, with words added to the text, and with some taken out."""
+        said = hearing.found.said[: self.rng.integers(4, 14)]
+        samples, words = samples[: round((said[-1].end + 0.03) * SAMPLE_RATE)], [own.word for own in said]
+        heard = Heard.of(self._in_noise(samples) if self.rng.random() < 0.3 else samples, self.model)
+        for _ in range(4):
+            self.examples.swap(heard, words, self.rng)
+        cut = self.rng.integers(len(words))
+        self.examples.attempt(heard, target_from(words[:cut] + words[cut + len(words) // 3 :]))
+        more = [self.words[i].word for i in self.rng.integers(len(self.words), size=self.rng.integers(1, 6))]
+        self.examples.attempt(heard, target_from(words[:cut] + more + words[cut:]))
+        self._no_attempt(heard)
+
+    def _no_attempt(self, heard: Heard, drill_count: int = 1) -> None:
+        for index in self.rng.integers(len(self.drills), size=drill_count):
+            self.examples.attempt(heard, self.drills[index], is_one=False)
+
+    def _background(self, length: int) -> np.ndarray:
+        noise = stretch_of(self.noises[self.rng.integers(len(self.noises))], length, self.rng)
+        if self.rng.random() < 0.35:
+            return noise
+        crowd = babble(self.voices, length, self.rng, self.rng.integers(3, 14))
+        return crowd / crowd.std() + self.rng.uniform(0, 1) * noise / (noise.std() + 1e-9)
+
+    def _in_noise(self, samples: np.ndarray) -> np.ndarray:
+        return attempts.under(samples, self._background(len(samples)), self.rng.uniform(12, 25))
 
 
-def _other_phone(phone: str, rng: np.random.Generator) -> str:
-    near = [
-        other for pair in _CONFUSED if phone in pair.split("-") for other in pair.split("-") if other != phone
-    ]
-    alike = [other for other in PHONES[1:] if other != phone and (other in VOWELS) == (phone in VOWELS)]
-    return str(rng.choice(near if near and rng.random() < 0.7 else alike))
+def gather(model: Model, data: Path) -> Examples:
+    def some(takes: Sequence[SpeechTake], count: int) -> list[SpeechTake]:
+        open_takes = [take for take in takes if not take.scored]
+        return [open_takes[i] for i in np.unique(np.linspace(0, len(open_takes) - 1, count).astype(int))]
+
+    gatherer = _Gatherer(model, data)
+    gatherer.natives(some(librispeech(data), _NATIVES))
+    gatherer.learners(some(speechocean(data), _LEARNERS))
+    gatherer.other_languages(some([t for t in common_voice(data) if t.language[:2] != "en"], _FOREIGN))
+    gatherer.cut_words(_CUT_WORDS)
+    gatherer.noise(_NOISES)
+    return gatherer.examples
 
 
-def gather(model: Model, utterances: list[Utterance], cache: Path) -> tuple[Phones, dict[str, np.ndarray]]:
-    rng, rows, mismatches, postures = np.random.default_rng(0), [], [], [[] for _ in PHONES]
-    natives = [u for u in utterances if u.corpus == "librispeech"]
-    for utterance in track(
-        [u for u in utterances if u.expert_scores] + natives[:: len(natives) // _NATIVE_UTTERANCES], "Coach"
-    ):
-        if (words := corpus_words(utterance)) is None:
-            continue
-        heard = hear(model, load_aligned(utterance, cache).samples)
-        segments = align(heard["phones"], words)
-        features = scoring.evidence(heard, segments)
-        if utterance.expert_scores:
-            mismatches.append(scoring.mismatch(heard, segments))
-            rows += [
-                (f, score / 2, "learner", utterance.speaker)
-                for f, score in zip(features, utterance.expert_scores, strict=True)
-            ]
-            continue
-        rows += [(f, 1.0, "native", utterance.speaker) for f in features]
-        for segment in segments:
-            if segment.stop - segment.start >= 3:  # a shorter one never reaches its target
-                postures[segment.phone].append(posture(heard, segment))
-        # Learners also try single words, so cut some out, with and without a swap.
-        for trial in range(4 * _SWAPS_AN_UTTERANCE):
-            first = rng.integers(len(words))
-            chosen = [s for s in segments if first <= s.word < first + (1 if trial % 2 else 8)]
-            part = {name: values[chosen[0].start : chosen[-1].stop] for name, values in heard.items()}
-            chosen = [s._replace(word=s.word - first) for s in chosen]
-            index, own = rng.integers(len(chosen)), words[first : first + chosen[-1].word + 1]
-            said = PHONES[chosen[index].phone]
-            for phone, score, kind in ((_other_phone(said, rng), 0.0, "swap"), (said, 1.0, "native")):
-                again = align(part["phones"], with_swap(own, chosen, index, phone))
-                rows.append((scoring.evidence(part, again)[index], score, kind, utterance.speaker))
-    usual = np.array(
-        [np.mean(found, axis=0) if found else np.zeros(len(postures[1][0])) for found in postures]
+def fit(examples: Examples, inventory: Inventory) -> CoachStatistics:
+    evidence, scores, kinds = map(np.array, zip(*examples.phones, strict=True))
+    scorer = fit_network(evidence, scores, np.array([_WEIGHTS[kind] for kind in kinds]), units=48, steps=3000)
+    poor = logistic(scorer(evidence[(kinds == "learner") & (scores < 0.5)]))
+
+    of_takes, is_attempt = map(np.array, zip(*examples.takes, strict=True))
+    gate = fit_network(of_takes, is_attempt, np.ones(len(of_takes)), units=12, steps=2000)
+    kind, matrix, bias = gate.layers[-1]
+    least = np.percentile(gate(of_takes[is_attempt]), _ATTEMPTS_REFUSED)
+    gate = Mapping([*gate.layers[:-1], (kind, matrix, (bias - least).astype(np.float32))])
+    return CoachStatistics(
+        _postures(examples, inventory), scorer, gate, float(np.percentile(poor, _POOR_FLAGGED))
     )
-    arrays = {
-        "coach/postures": usual.astype(np.float32),
-        "coach/mismatch": np.percentile(mismatches, 100 - _LEARNERS_REFUSED),
-    }
-    return Phones(*map(np.array, zip(*rows, strict=True))), arrays
 
 
-def fit_scorer(phones: Phones, rows: np.ndarray) -> Mapping:
-    """A few small networks, side by side as one."""
-    features = phones.features[rows]
-    centre, scale = features.mean(axis=0), features.std(axis=0).clip(0.3)
-    x, y = (torch.tensor((features - centre) / scale), torch.tensor(phones.scores[rows], dtype=torch.float32))
-    weight = torch.tensor(
-        [{"native": _NATIVE_WEIGHT, "swap": _SWAP_WEIGHT}.get(kind, 1.0) for kind in phones.kinds[rows]]
-    )
+def fit_network(
+    inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, units: int, steps: int
+) -> Mapping:
+    """The logit of targets from 0 to 1, by four small networks that are averaged into one."""
+    members, batch_size = 4, 256
+    centre, scale = inputs.mean(axis=0), inputs.std(axis=0).clip(0.1)
+    x, y, w = (torch.tensor(a, dtype=torch.float32) for a in ((inputs - centre) / scale, targets, weights))
     torch.manual_seed(0)
-    hidden, last = (
-        torch.nn.Linear(x.shape[1], _MEMBERS * _UNITS),
-        torch.nn.Parameter(0.1 * torch.randn(_MEMBERS, _UNITS + 1)),
-    )
+    hidden = torch.nn.Linear(x.shape[1], members * units)
+    last = torch.nn.Parameter(0.1 * torch.randn(members, 1 + units))  # a bias, and then weights
     optimiser = torch.optim.AdamW([*hidden.parameters(), last], weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=4000)
-    for batch in torch.randint(len(x), (4000, 256)):
-        units = torch.nn.functional.dropout(hidden(x[batch] + 0.1 * torch.randn(256, x.shape[1])).tanh(), 0.1)
-        logits = (units.reshape(256, _MEMBERS, _UNITS) * last[:, 1:]).sum(dim=2) + last[:, 0]
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(
-            logits, y[batch, None].expand_as(logits), weight[batch, None]
-        )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps)
+    for batch in torch.randint(len(x), (steps, batch_size)):
+        active = hidden(x[batch] + 0.1 * torch.randn(batch_size, x.shape[1])).tanh()
+        logits = (active.reshape(batch_size, members, units) * last[:, 1:]).sum(dim=2) + last[:, 0]
+        wanted = y[batch, None].expand_as(logits)
         optimiser.zero_grad()
-        loss.backward()
+        torch.nn.functional.binary_cross_entropy_with_logits(logits, wanted, w[batch, None]).backward()
         optimiser.step()
         schedule.step()
-    matrix, bias, last = (
-        hidden.weight.detach().numpy().T / scale[:, None],
-        hidden.bias.detach().numpy(),
-        last.detach().numpy(),
-    )
+    matrix, outputs = hidden.weight.detach().numpy().T / scale[:, None], last.detach().numpy()
     return Mapping(
         [
-            ("tanh", matrix, bias - centre @ matrix),
-            ("affine", last[:, 1:].reshape(-1, 1) / _MEMBERS, last[:, :1].mean(axis=0)),
+            ("tanh", matrix, hidden.bias.detach().numpy() - centre @ matrix),
+            ("affine", outputs[:, 1:].reshape(-1, 1) / members, outputs[:, :1].mean(axis=0)),
         ]
     )
 
 
-def coach_figures(model: Model, utterances: list[Utterance], cache: Path) -> dict[str, np.ndarray]:
-    phones, arrays = gather(model, utterances, cache)
-    scorer = fit_scorer(phones, np.ones(len(phones.scores), bool))
-    native = 1 / (1 + np.exp(-scorer(phones.features[phones.kinds == "native"])))
-    arrays["coach/weak"] = np.percentile(native, _NATIVE_FLAGGED)
-    return {name: np.asarray(value) for name, value in arrays.items()} | {
-        f"coach/scorer/{n}": a for n, a in scorer.to_arrays().items()
-    }
+def _postures(examples: Examples, inventory: Inventory) -> np.ndarray:
+    """A phone that was seldom heard takes the posture of the nearest that was."""
+    known = [column for column, found in examples.postures.items() if len(found) >= _FEWEST_POSTURES]
+    means = np.array([np.mean(examples.postures[column], axis=0) for column in known], np.float32)
+    nearest = [means[inventory.distances(symbol)[known].argmin()] for symbol in inventory]
+    return np.array(nearest) * np.array([symbol != SILENCE for symbol in inventory])[:, None]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -112,13 +113,14 @@ class Tracks:
         span = f", {self.time[0]:.2f} to {self.time[-1]:.2f} s" if len(self) else ""
         return f"Tracks({len(self)} frames{span}: {', '.join(self)})"
 
-    @property
+    @cached_property
     def rate(self) -> float:
         """Frames a second, or the usual rate where the clock is uneven."""
         if len(self) < 2:
             return float(self.origin.frame_rate or 1.0)
         steps = np.diff(self.time)
-        usual = np.quantile(steps, 0.5, method="lower")
+        middle = (len(steps) - 1) // 2
+        usual = np.partition(steps, middle)[middle]
         return round(1 / float(steps[np.abs(steps - usual) <= 0.5 * usual].mean()), 6)
 
     @property

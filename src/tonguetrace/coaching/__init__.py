@@ -1,1 +1,1 @@
-"""Pronunciation feedback: alignment, scores and advice."""
+"""Pronunciation feedback: what was to be said, what was heard, and what to work on."""

@@ -13,8 +13,9 @@ from tonguetrace.io.loading import load_tracks
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import SoundSource
 from tonguetrace.model.file import Model
+from tonguetrace.motion.plausibility import implausible_range, misplaced_sensors
 from tonguetrace.motion.sensors import with_standard_names
-from tonguetrace.tracks import Progress, Tracks
+from tonguetrace.tracks import Progress, Tracks, coordinates
 
 _MARKER_SETS = ("markers", "frontal", "depth")
 # In mm. An adult's mouth is about 50 wide and opens about 50 at most, so these leave room for any speaker.
@@ -54,12 +55,11 @@ class FaceSource:
 
     def _given(self, face: Tracks | PathLike, model: Model) -> Tracks:
         given = face if isinstance(face, Tracks) else load_tracks(face).with_origin(source=self.path)
-        if model.card.inputs.face_set in _MARKER_SETS:
-            return with_standard_names(given)
-        measures = as_measures(given)
-        if fault := impossible_measures(measures):
+        if fault := _impossible_face(given):
             raise TonguetraceError(f"{self.name}: {fault}")
-        return measures
+        return (
+            with_standard_names(given) if model.card.inputs.face_set in _MARKER_SETS else as_measures(given)
+        )
 
     def _tracked(self, model: Model, general: Model, sound: SoundSource | None) -> Tracks:
         assert self.video is not None
@@ -85,8 +85,20 @@ class FaceSource:
         return seen.measures.with_channels(components.channels)
 
 
-def impossible_measures(measures: Tracks) -> str | None:
-    """Why these cannot be millimetres of a mouth, or None if they can. An offset is no fault."""
+def _impossible_face(given: Tracks) -> str | None:
+    """Why these cannot be a mouth in millimetres, or None if they can."""
+    distances = [name for name in given if name.lower().replace(" ", "_") in DISTANCES]
+    for name in distances or coordinates(given.points):
+        if given.units.get(name, "mm") != "mm":
+            return f"{name} is in {given.units[name]}; convert it to mm"
+    if distances:
+        return _impossible_measures(as_measures(given))
+    sensors = with_standard_names(given)
+    return implausible_range(sensors) or misplaced_sensors(sensors)
+
+
+def _impossible_measures(measures: Tracks) -> str | None:
+    """An offset in a measure is no fault."""
     for name in DISTANCES:
         if name not in measures or not len(values := measures[name][np.isfinite(measures[name])]):
             continue

@@ -8,8 +8,9 @@ from tonguetrace.inversion.channels import SpeakerFrame
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.estimators import run_model
 from tonguetrace.inversion.voices import closest_speaker
+from tonguetrace.io.media import has_picture
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.sound import NoSoundError, SoundInput, has_picture, open_sound
+from tonguetrace.io.sound import NoSoundError, SoundInput, open_sound
 from tonguetrace.model.file import Model, load_model
 from tonguetrace.tracks import Progress, Tracks
 

@@ -18,6 +18,7 @@ from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import SAMPLE_RATE, audio_frame, check_sample_rate
 from tonguetrace.model.file import Model, load_model
 from tonguetrace.tracks import Tracks, frame_times
+from tonguetrace.tract.tongue import Tract
 
 FACE_HOLDS = 0.15  # seconds for which a face measure stays good: two pictures at 15 a second
 _LOUDEST = 2.0**32  # beyond 32-bit integers as floats; the power of far larger samples overflows
@@ -57,6 +58,11 @@ class Stream:
         self._faces: deque[tuple[float, fusion.SeenFace]] = deque(maxlen=_FACES_KEPT)  # with their times
         self._context = fusion.SoFar()
 
+    @property
+    def tract(self) -> Tract | None:
+        """The speaker's, if the model has one."""
+        return self._frame.tract
+
     def push(self, samples: ArrayLike, face: Tracks | None = None) -> Tracks:
         """Take one channel of samples, and return the frames that are now ready, which may be none.
 
@@ -66,7 +72,7 @@ class Stream:
         samples = np.asarray(samples)
         if self._finished:
             raise TonguetraceError("stream: it has finished; start a new Stream")
-        _check(samples)
+        check_samples("stream", samples)
         if face is not None and len(face):
             self._faces.extend(zip(face.time, _each_frame(face), strict=True))
         self._received += len(samples)
@@ -112,14 +118,14 @@ class Stream:
                 estimate.mean[index], estimate.spread[index] = fused.mean[0], fused.spread[0]
 
 
-def _check(samples: np.ndarray) -> None:
+def check_samples(name: str, samples: np.ndarray) -> None:
     is_one_channel = samples.ndim > 0 and samples.shape[1:] in ((), (1,))
     if samples.dtype.kind not in "iuf" or not is_one_channel or not np.isfinite(samples).all():
         raise TonguetraceError(
-            f"stream: needs finite samples of one channel, not {samples.dtype} {samples.shape}"
+            f"{name}: needs finite samples of one channel, not {samples.dtype} {samples.shape}"
         )
     if samples.dtype.kind == "f" and len(samples) and float(np.abs(samples).max()) > _LOUDEST:
-        raise TonguetraceError("stream: the samples are larger than those of any recording")
+        raise TonguetraceError(f"{name}: the samples are larger than those of any recording")
 
 
 def _each_frame(face: Tracks) -> list[fusion.SeenFace]:

@@ -40,4 +40,4 @@ class Camera:
             "mouth_width": distances[:, 1],
             "confidence": shares[:, 2],
         }
-        return Tracks(np.array([time]), channels).noting(tracker="landmarks").with_origin(face_input="camera")
+        return Tracks(np.array([time]), channels).with_origin(face_input="camera")

@@ -2,196 +2,240 @@
 
 import asyncio
 import json
+import re
 import socket
-import struct
 import tempfile
 import webbrowser
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from aiohttp import WSMsgType, web
+from aiohttp import web
 
-from tonguetrace.coaching.assessment import assess
-from tonguetrace.coaching.drills import DRILLS
-from tonguetrace.corpus.opening import open_take
+from tonguetrace.coaching import drills
+from tonguetrace.coaching.assessment import MAX_SECONDS, assess, coaching_model
+from tonguetrace.coaching.lessons import Exercise, open_lesson
+from tonguetrace.coaching.target import Target, language_code, read_target
+from tonguetrace.corpus.sources import open_take
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.inversion.stream import Stream
-from tonguetrace.io.sound import SoundArray
-from tonguetrace.live.camera import Camera
+from tonguetrace.inversion.listening import FRAME_RATE
+from tonguetrace.inversion.stream import Stream, check_samples
+from tonguetrace.io.paths import PathLike
+from tonguetrace.io.sound import SAMPLE_RATE, SoundArray, check_sample_rate, read_sound
+from tonguetrace.io.workers import run_each
+from tonguetrace.live.session import KINDS, Session
+from tonguetrace.live.vowels import vowel_places
+from tonguetrace.model.file import Model, load_model
 from tonguetrace.pages import html
-from tonguetrace.pages.feedback import feedback_data
-from tonguetrace.pages.scene import scene
-from tonguetrace.pages.viewer import MAX_MINUTES, viewer_html
-from tonguetrace.tracks import Tracks
-from tonguetrace.tract.head import pose_rows
-from tonguetrace.tract.tongue import Tract
+from tonguetrace.pages.feedback import feedback_data, feedback_markup, feedback_scene, sound_address
+from tonguetrace.pages.viewer import viewer_html
+from tonguetrace.tract.pose import pose_rows
+from tonguetrace.tract.scene import scene_of
 
 HOST = "127.0.0.1"
 MAX_UPLOAD = 500 * 2**20
-_PICTURE = 1  # and 0 is sound
-_HEADER = struct.Struct("<ff")  # the kind of a binary message, and a picture's time
-_PIECES_TO_JOIN = 250
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")
+_LANGUAGE_NAMES = {
+    "en-us": "American English",
+    "en-gb": "British English",
+    "de": "German",
+    "es": "Spanish",
+    "fr": "French",
+}
+
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
-@web.middleware
-async def _own_page_only(
-    request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
-) -> web.StreamResponse:
-    """Another site may not call us, whether directly or under a name that it points at loopback."""
-    own_host = request.url.host in (HOST, "localhost")
-    if not own_host or request.headers.get("Origin", f"http://{request.host}") != f"http://{request.host}":
-        return web.json_response({"error": "only tonguetrace's own page may use this server"}, status=403)
-    try:
-        return await handler(request)
-    except TonguetraceError as error:
-        return web.json_response({"error": str(error)})
-    except web.HTTPRequestEntityTooLarge:
-        return web.json_response({"error": f"that is over the limit of {MAX_UPLOAD // 2**20} MB"})
+def serve(
+    port: int = 8765,
+    *,
+    open_browser: bool = True,
+    model: PathLike | Model | None = None,
+    speaker: str | None = None,
+    lesson: PathLike | None = None,
+    language: str | None = None,
+    dictionary: PathLike | None = None,
+) -> None:
+    """Serve the live page on this machine, until interrupted. Port 0 takes any free one.
 
+    `model` is one from `train`, and `speaker` one of its speakers. `lesson` is a folder of a teacher's
+    recordings with their texts. Those, and typed text, are read by `language` and `dictionary`.
 
-async def _page(request: web.Request) -> web.Response:
-    text = html.page(
-        "tonguetrace live",
-        (html.WEB / "live.html").read_text("utf-8"),
-        scripts=("drawing.js", "feedback.js", "live.js"),
-        data={"scene": scene(Tract()), "drills": DRILLS, "rest": pose_rows(_rest(), Tract())[0].tolist()},
-        policy=f"; connect-src 'self' ws://{request.host}; frame-src blob:",
-    )
-    return web.Response(text=text, content_type="text/html", headers={"X-Frame-Options": "DENY"})
-
-
-def _rest() -> Tracks:
-    return Stream().push(np.zeros(8000)).frames(slice(-1, None))
-
-
-def _number(request: web.Request, name: str) -> int:
-    if not request.query.get(name, "").isdecimal():
-        raise TonguetraceError(f"{name} must be a whole number")
-    return int(request.query[name])
-
-
-def _as_csv(tracks: Tracks) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        tracks.save(path := Path(folder, "tracks.csv"))
-        return path.read_text("utf-8")
-
-
-class _Session:
-    """One connection: sound and pictures in, poses out. It keeps the last half hour, to save."""
-
-    def __init__(self, connection: web.WebSocketResponse, sample_rate: int) -> None:
-        self.connection, self.stream, self.tract = connection, Stream(sample_rate), Tract()
-        self.camera = Camera()
-        self.looking: asyncio.Task[None] | None = None
-        self.kept: list[Tracks] = []
-        self.recent: list[Tracks] = []
-
-    async def hear(self, samples: np.ndarray) -> None:
-        if not len(tracks := self.stream.push(samples)):
-            return
-        self.recent.append(tracks)
-        if len(self.recent) == _PIECES_TO_JOIN:
-            oldest = tracks.time[-1] - MAX_MINUTES * 60
-            self.kept = [piece for piece in self.kept if piece.time[-1] > oldest] + [
-                Tracks.concatenate(self.recent)
-            ]
-            self.recent = []
-        pose = pose_rows(tracks.frames(slice(-1, None)), self.tract)[0].astype(float).round(2)
-        await self.connection.send_json(
-            {"time": float(tracks.time[-1]), "speech": float(tracks["speech"][-1]), "pose": pose.tolist()}
-        )
-
-    def see(self, jpeg: bytes, time: float) -> None:
-        """Pictures that arrive while one is being measured are dropped, so that none waits."""
-        if self.looking is None or self.looking.done():
-            self.looking = asyncio.create_task(self._look(jpeg, time))
-
-    async def _look(self, jpeg: bytes, time: float) -> None:
-        with suppress(ConnectionError):
-            try:
-                face = await asyncio.to_thread(self.camera.measure, jpeg, time)
-            except TonguetraceError as error:
-                await self.connection.send_json({"cameraError": str(error)})
-                return
-            if face:
-                self.stream.push([], face)
-            await self.connection.send_json({"face": bool(face)})
-
-    async def save(self) -> None:
-        if not (pieces := self.kept + self.recent):
-            raise TonguetraceError("nothing has been heard yet")
-        await self.connection.send_json({"csv": await asyncio.to_thread(_as_csv, Tracks.concatenate(pieces))})
-
-
-async def _stream(request: web.Request) -> web.WebSocketResponse:
-    connection = web.WebSocketResponse(compress=False)
-    session = _Session(connection, _number(request, "rate"))
-    await connection.prepare(request)
-    async for message in connection:
-        try:
-            if message.type == WSMsgType.TEXT:
-                await session.save()
-            elif message.type == WSMsgType.BINARY and len(message.data) > _HEADER.size:
-                (kind, time), body = _HEADER.unpack_from(message.data), message.data[_HEADER.size :]
-                if kind == _PICTURE:
-                    session.see(body, time)
-                else:
-                    await session.hear(np.frombuffer(body, "<f4", len(body) // 4))
-        except TonguetraceError as error:
-            await connection.send_json({"error": str(error)})
-        except ConnectionError:
-            break
-    return connection
-
-
-async def _assess(request: web.Request) -> web.Response:
-    body = await request.read()
-    sound = SoundArray(
-        np.frombuffer(body, "<f4", len(body) // 4), _number(request, "rate"), name="Your recording"
-    )
-    assessment = await asyncio.to_thread(assess, sound, text=request.query.get("text", ""))
-    return web.json_response(feedback_data(assessment))
-
-
-async def _dropped_file(request: web.Request) -> web.Response:
-    name, body = Path(request.query.get("name", "recording")).name, await request.read()
-
-    def open_it() -> dict[str, str]:
-        with tempfile.TemporaryDirectory() as folder:
-            suffix = Path(name).suffix
-            (
-                path := Path(folder, "upload" + suffix * (suffix[1:].isalnum() and len(suffix) < 10))
-            ).write_bytes(body)
-            try:
-                take = open_take(path)
-                return {"page": viewer_html(replace(take, name=name)), "csv": _as_csv(take.tracks)}
-            except TonguetraceError as error:
-                raise TonguetraceError(str(error).replace(str(path), name)) from error
-
-    return web.Response(text=json.dumps(await asyncio.to_thread(open_it)), content_type="application/json")
-
-
-def serve(port: int, *, open_browser: bool = True) -> None:
-    """Run until interrupted. Port 0 takes any free one."""
+    >>> serve(lesson="week-1", language="de")  # doctest: +SKIP
+    """
+    exercises = open_lesson(lesson, language=language, dictionary=dictionary) if lesson else []
+    site = _Site(load_model(model), speaker, exercises, language_code(language), dictionary)
     app = web.Application(middlewares=[_own_page_only], client_max_size=MAX_UPLOAD)
+    app.add_routes([web.get("/", site.page), web.get("/stream", site.stream)])
     app.add_routes(
-        [
-            web.get("/", _page),
-            web.get("/stream", _stream),
-            web.post("/assess", _assess),
-            web.post("/file", _dropped_file),
-        ]
+        web.post(f"/{name}", getattr(site, name)) for name in ("target", "teacher", "assess", "file")
     )
     try:
         listener = socket.create_server((HOST, port))
     except (OSError, OverflowError) as error:
         raise TonguetraceError(f"port {port} cannot be used; choose another with --port") from error
-    _rest()  # loads the network, so that the first sound does not wait for it
     address = f"http://{HOST}:{listener.getsockname()[1]}/"
     print(f"Open {address} (Ctrl-C stops it)", flush=True)
     if open_browser:
         webbrowser.open(address)
     web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=0.5)
+
+
+@web.middleware
+async def _own_page_only(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Another site may not call us, whether directly or under a name that it points at loopback."""
+    own_origin = f"http://{request.host}"
+    if not _OWN_HOST.fullmatch(request.host) or request.headers.get("Origin", own_origin) != own_origin:
+        return web.json_response({"error": "only tonguetrace's own page may use this server"}, status=403)
+    try:
+        return await handler(request)
+    except TonguetraceError as error:  # a request that our page would not make
+        return web.json_response({"error": str(error)}, status=400)
+    except web.HTTPRequestEntityTooLarge:
+        return web.json_response({"error": f"that is over the limit of {MAX_UPLOAD // 2**20} MB"}, status=413)
+
+
+class _Site:
+    """What the server answers, for one model and one lesson."""
+
+    def __init__(
+        self,
+        model: Model,
+        speaker: str | None,
+        lesson: list[Exercise],
+        language: str | None,
+        dictionary: PathLike | None,
+    ) -> None:
+        self._model, self._speaker, self._lesson = model, speaker, lesson
+        self._language, self._dictionary = language or drills.AMERICAN, dictionary
+        stream = Stream(model=model, speaker=speaker)
+        if stream.tract is None:
+            raise TonguetraceError(f"the model {model.card.name} has too few tongue points to be drawn")
+        self._tract, self._general = stream.tract, coaching_model(model)
+        # These also open both networks, so that the first sound and the first attempt do not wait.
+        at_rest = stream.push(np.zeros(SAMPLE_RATE // 2)).frames(slice(-1, None))
+        self._general.session("speech")
+        self._data = {
+            "scene": scene_of(self._tract).to_json(),
+            "feedbackScene": feedback_scene(),
+            "rest": pose_rows(at_rest, self._tract)[0].tolist(),
+            "columns": ["time", *at_rest],
+            "vowels": vowel_places(Target((), self._language), self._general),
+            "language": self._language,
+            "languages": {
+                code: _LANGUAGE_NAMES.get(code, code) for code in (self._language, *drills.LANGUAGES)
+            },
+            "drills": {code: drills.drills(code) for code in drills.LANGUAGES},
+            "lesson": [exercise.text for exercise in lesson],
+            "kinds": KINDS,
+            "frameRate": FRAME_RATE,
+            "maxSeconds": MAX_SECONDS,
+            "maxUpload": MAX_UPLOAD,
+        }
+
+    async def page(self, request: web.Request) -> web.Response:
+        text = html.page(
+            "tonguetrace live",
+            html.web_file("live/live.html"),
+            script="live/main.js",
+            styles=["feedback/feedback.css", "live/live.css"],
+            data=self._data,
+            policy=f"; connect-src 'self' ws://{request.host}; frame-src blob:",
+        )
+        return web.Response(text=text, content_type="text/html", headers={"X-Frame-Options": "DENY"})
+
+    async def stream(self, request: web.Request) -> web.WebSocketResponse:
+        stream = Stream(_sample_rate(request.query), model=self._model, speaker=self._speaker)
+        connection = web.WebSocketResponse(compress=False)
+        await connection.prepare(request)
+        await Session(connection, stream, self._tract).run()
+        return connection
+
+    async def target(self, request: web.Request) -> web.Response:
+        """How a text will be read, before anything is recorded."""
+        reading = self._reading(await _form(request))
+
+        def check() -> dict[str, Any]:
+            target = read_target(**reading)
+            return {
+                "reading": target.describe(),
+                "phoneCount": sum(token.phone_count for token in target.tokens),
+                "vowels": vowel_places(target, self._general),
+            }
+
+        return await _answer(check)
+
+    async def teacher(self, request: web.Request) -> web.Response:
+        if (recording := self._teacher(await _form(request))) is None:
+            raise TonguetraceError("teacher must be the number of an exercise")
+        return await _answer(lambda: {"sound": sound_address(read_sound(recording, sample_rate=SAMPLE_RATE))})
+
+    async def assess(self, request: web.Request) -> web.Response:
+        form = await _form(request)
+        if not isinstance(upload := form.get("samples"), web.FileField):
+            raise TonguetraceError("samples must be a file of 32-bit floats")
+        rate, body = _sample_rate(form), upload.file.read()
+        check_samples("samples", samples := np.frombuffer(body, "<f4", len(body) // 4))
+        reading, teacher = self._reading(form), self._teacher(form)
+
+        def judge() -> dict[str, Any]:
+            sound = SoundArray(samples, rate, name="Your attempt")
+            assessment = assess(sound, teacher=teacher, model=self._general, **reading)
+            return {"markup": feedback_markup(assessment), "feedback": feedback_data(assessment)}
+
+        return await _answer(judge)
+
+    async def file(self, request: web.Request) -> web.Response:
+        name, body = Path(request.query.get("name", "recording")).name, await request.read()
+        suffix = Path(name).suffix if re.fullmatch(r"\.[A-Za-z0-9]{1,9}", Path(name).suffix) else ""
+        with tempfile.TemporaryDirectory() as folder:
+            path, table = Path(folder, f"upload{suffix}"), Path(folder, "tracks.csv")
+
+            def show() -> dict[str, Any]:
+                path.write_bytes(body)
+                take = replace(open_take(path, model=self._model, speaker=self._speaker), name=name)
+                page = viewer_html(take)
+                take.fitted_tracks.save(table)
+                return {"page": page, "csv": table.read_text("utf-8")}
+
+            return await _answer(show, lambda line: line.replace(str(path), name))
+
+    def _reading(self, form: Mapping[str, Any]) -> dict[str, Any]:
+        """`read_target`'s options. The dictionary is for the language that it came with."""
+        language = str(form.get("language") or self._language)
+        if language not in (self._language, *drills.LANGUAGES):
+            raise TonguetraceError("language must be one of the page's")
+        dictionary = self._dictionary if language == self._language else None
+        return {"text": str(form.get("text", "")), "language": language, "dictionary": dictionary}
+
+    def _teacher(self, form: Mapping[str, Any]) -> Path | None:
+        recordings = {str(number): exercise.recording for number, exercise in enumerate(self._lesson)}
+        return recordings.get(str(form.get("teacher")))
+
+
+async def _form(request: web.Request) -> Mapping[str, Any]:
+    try:
+        return await request.post()
+    except (ValueError, LookupError) as error:
+        raise TonguetraceError("the request is no form") from error
+
+
+def _sample_rate(fields: Mapping[str, Any]) -> int:
+    if not re.fullmatch("[0-9]{1,7}", text := str(fields.get("rate"))):
+        raise TonguetraceError("rate must be a whole number of samples a second")
+    check_sample_rate("rate", int(text))
+    return int(text)
+
+
+async def _answer(work: Callable[[], dict[str, Any]], worded: Callable[[str], str] = str) -> web.Response:
+    """The work's result with its notices, or its refusal, which is an answer like any other."""
+
+    def run() -> str:
+        (outcome,) = run_each(lambda _: work(), ["the request"], jobs=1)
+        if outcome.value is None:
+            return json.dumps({"error": worded(outcome.error or "")})
+        return json.dumps(outcome.value | {"notices": [worded(line) for line in outcome.notices]})
+
+    return web.Response(text=await asyncio.to_thread(run), content_type="application/json")

@@ -17,8 +17,9 @@ from tonguetrace.io.guard import check_archive, reading
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.writing import claim, replacing
 from tonguetrace.model.card import Card, Use
+from tonguetrace.model.coach_statistics import CoachStatistics
 from tonguetrace.model.migration import from_format_1
-from tonguetrace.model.statistics import CoachStatistics, FaceScaling, FusionStatistics, Regression
+from tonguetrace.model.statistics import FaceScaling, FusionStatistics, Regression
 from tonguetrace.phonetics.inventory import Inventory
 
 if TYPE_CHECKING:

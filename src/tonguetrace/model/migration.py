@@ -74,12 +74,8 @@ def _statistics(arrays: Arrays) -> dict[str, Any]:
     if fusion := _under(arrays, "fusion"):
         found["fusion"] = fusion | {"camera_covariances": fusion["covariances"]}
     if coach := _under(arrays, "coach"):
-        found["coach"] = {
-            "postures": coach["postures"],
-            "scorer": _mapping(_under(coach, "scorer")),
-            "weak": float(coach["weak"]),
-            "mismatch": float(coach["mismatch"]),
-        }
+        # Its scorer took evidence that the coach no longer gathers.
+        found["coach"] = {"postures": coach["postures"]}
     if "face_mean" in arrays:
         found["face_scaling"] = {"mean": arrays["face_mean"], "scale": arrays["face_scale"]}
     found["regressions"] = {

@@ -19,14 +19,6 @@ class FusionStatistics:
 
 
 @dataclass(frozen=True, eq=False)
-class CoachStatistics:
-    postures: np.ndarray  # inventory × (channels from rest, velum, voicing): each phone in native speech
-    scorer: Mapping  # from a phone's evidence to the logit of the experts' score
-    weak: float
-    mismatch: float
-
-
-@dataclass(frozen=True, eq=False)
 class FaceScaling:
     """Standardises the face channels that a network takes."""
 
