@@ -6,6 +6,9 @@ from .batch import invert_files as invert_files
 from .batch import measure_acoustics_files as measure_acoustics_files
 from .batch import measure_face_files as measure_face_files
 from .coaching.assessment import assess as assess
+from .coaching.drills import drills as drills
+from .coaching.lessons import open_lesson as open_lesson
+from .coaching.result import Assessment as Assessment
 from .corpus.checks import check as check
 from .corpus.description import Corpus as Corpus
 from .corpus.description import open_corpus as open_corpus
@@ -39,6 +42,7 @@ from .io.sound import read_sound as read_sound
 from .learning.evaluation import evaluate as evaluate
 from .learning.evaluation_result import Evaluation as Evaluation
 from .learning.training import train as train
+from .live.server import serve as serve
 from .measuring import measure as measure
 from .model.file import Model as Model
 from .model.file import load_model as load_model
@@ -46,6 +50,7 @@ from .motion.aaa_recordings import split_recordings as split_recordings
 from .motion.conversion import Conversion as Conversion
 from .motion.conversion import convert as convert
 from .motion.derived import derive_channels as derive_channels
+from .pages.feedback import save_feedback as save_feedback
 from .pages.report_writing import write_report as write_report
 from .pages.viewer import view as view
 from .sample import sample_clip as sample_clip
