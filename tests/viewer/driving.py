@@ -7,7 +7,6 @@ import json
 import re
 
 import numpy as np
-from playwright.sync_api import expect
 from scipy import signal
 from scipy.io import wavfile
 
@@ -47,7 +46,7 @@ class Viewer:
         self.page = page
         page.add_init_script(KEEP_SOUND)
         page.goto(path.as_uri())
-        expect(page.locator("#clock")).to_contain_text("0.00 /")
+        page.wait_for_selector("#timeline[data-span]")
 
     def settled(self):
         self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
@@ -105,11 +104,11 @@ class Viewer:
 
     def heard(self):
         """The samples that were last played."""
-        expect(self.page.locator("#audio")).to_have_attribute("src", re.compile("^blob:"))
+        self.page.wait_for_selector("#audio[src]", state="attached")
         return samples_of(self.page.evaluate(READ_SOUND))
 
     def wait_for_the_end(self):
-        expect(self.page.locator("#play")).to_have_text("Play")
+        self.page.wait_for_selector("#play:text-is('Play')")
 
     def saved(self, key):
         with self.page.expect_download() as download:

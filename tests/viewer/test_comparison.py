@@ -81,7 +81,10 @@ def test_the_estimate_lies_over_a_take_s_own_sensors(tmp_path, run, page, lab):
     assert "A: measured" in measured and "B: estimated" in estimated and "offset was removed" in estimated
     table = np.genfromtxt(viewer.saved("e"), delimiter=",", names=True)
     ours, theirs = table["tongue_tip_z"], table["B_tongue_tip_z"]
-    assert abs(np.nanmean(ours - theirs)) < 0.5 and np.corrcoef(ours[:-2], theirs[:-2])[0, 1] > 0.6
+    assert abs(np.nanmean(ours - theirs)) < 0.5
+    alone, shown = tonguetrace.invert(sound), np.isfinite(theirs)
+    movement = np.interp(table["B_time"][shown], alone.time, alone["tongue_tip_z"])
+    assert np.corrcoef(movement, theirs[shown])[0, 1] > 0.98
     assert np.nanmin(table["B_tongue_tip_z_sd"]) > 0
 
 

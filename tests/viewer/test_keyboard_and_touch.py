@@ -1,10 +1,7 @@
 """The page with no mouse: by the keyboard alone, and on a phone."""
 
-import re
-
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 
 from tests.viewer.driving import Viewer
 
@@ -32,7 +29,7 @@ def test_the_keys_step_select_zoom_and_play(page, sample_page, sample_labels):
     viewer.press("Escape", "0", "+")
     assert np.ptp(viewer.span) == pytest.approx(2.04, abs=0.01)
     viewer.press("s", "Space")
-    expect(page.locator("#clock")).to_contain_text(re.compile(r"^(0\.[2-9]|[1-4])"))
+    page.wait_for_function("() => Number(position.value) > 0.2")
     assert page.evaluate("[audio.playbackRate, audio.preservesPitch]") == [0.5, True]
 
 

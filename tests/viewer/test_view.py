@@ -6,7 +6,6 @@ import zlib
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 from scipy.io import wavfile
 
 import tonguetrace
@@ -100,7 +99,7 @@ def test_motion_with_no_sound_plays_and_offers_derived_channels(tmp_path, run, p
     lips = np.hypot(*(motion[f"upper_lip_{axis}"] - motion[f"lower_lip_{axis}"] for axis in "xz"))
     assert float(viewer.readouts("lip_aperture")[0].split()[0]) == pytest.approx(lips[fastest], abs=0.001)
     page.click("#play")
-    expect(page.locator("#clock")).not_to_contain_text(f"{motion.time[fastest]:.2f} /")
+    page.wait_for_function("start => Number(position.value) > start + 0.1", arg=motion.time[fastest])
 
 
 def test_an_ultrasound_contour_is_drawn_in_place_of_the_head(tmp_path, run, page):
@@ -131,5 +130,5 @@ def test_a_picture_is_shifted_by_the_lag_that_was_corrected(tmp_path, page, clea
 
 def test_a_result_shows_itself_in_a_notebook(page, clean):
     page.set_content(clean._repr_html_())
-    expect(page.frame_locator("iframe").locator("#clock")).to_contain_text("0.00 /")
+    page.frame_locator("iframe").get_by_text("0.00 / 4.08 s").wait_for()
     assert "<svg" in clean.select(["jaw_z"])._repr_html_()

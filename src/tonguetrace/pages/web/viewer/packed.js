@@ -11,7 +11,7 @@ export class Table {
   #missing;
 
   static async unpack(packed) {
-    const stream = new Blob([bytesOf(packed.bytes)]).stream().pipeThrough(new DecompressionStream("deflate"));
+    const stream = new Response(bytesOf(packed.bytes)).body.pipeThrough(new DecompressionStream("deflate"));
     return new Table(packed, new Uint8Array(await new Response(stream).arrayBuffer()));
   }
 
