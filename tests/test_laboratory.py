@@ -234,6 +234,12 @@ def test_one_cause_is_told_once_and_each_take_is_in_the_table(copy, run):
     assert "end the name in .csv" in run("check", copy, "-o", copy / "other.wav", fails=True)
 
 
+def test_what_a_reader_asks_for_is_told_in_the_descriptions_terms(tmp_path):
+    np.save(tmp_path / "a.npy", np.ones((9, 2, 3)))
+    (tmp_path / "corpus.toml").write_text("[files]\nmotion = '{take}.npy'")
+    assert check(tmp_path)[0].message.endswith("give rate under [motion]")
+
+
 def test_a_corpus_may_have_no_sound(copy):
     for path in copy.glob("wav/*.wav"):
         path.unlink()

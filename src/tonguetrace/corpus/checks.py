@@ -9,7 +9,7 @@ from tonguetrace.corpus import lag, sensor_checks
 from tonguetrace.corpus.description import Corpus, open_corpus
 from tonguetrace.corpus.findings import Finding, Findings, Kind
 from tonguetrace.corpus.head_frame import HeadFrame
-from tonguetrace.corpus.settings import Role
+from tonguetrace.corpus.settings import Role, in_description_terms
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.paths import PathLike
@@ -118,7 +118,7 @@ class _SpeakerCheck:
                 self.frame = HeadFrame.of(takes, self.steps, self.corpus.folder)
                 takes[0].palate()
         except TonguetraceError as error:
-            self._of_speaker("unreadable", str(error))
+            self._of_speaker("unreadable", in_description_terms(error))
 
     def add(self, take: Take) -> None:
         if missing := [role for role in self.roles if role not in take.files]:
@@ -133,7 +133,7 @@ class _SpeakerCheck:
             if self.with_sound and motion is not None and "sound" in self.roles:
                 self._against_sound(take, motion)
         except TonguetraceError as error:
-            self.findings.append(Finding(take.name, "unreadable", str(error)))
+            self.findings.append(Finding(take.name, "unreadable", in_description_terms(error)))
 
     def finish(self) -> list[Finding]:
         chosen = {take.name for take in self.corpus.speakers[self.speaker]}

@@ -13,7 +13,7 @@ from tonguetrace.corpus import lag
 from tonguetrace.corpus.description import Corpus, open_corpus
 from tonguetrace.corpus.head_frame import HeadFrame
 from tonguetrace.corpus.prepared_folder import Format, PreparedFolder, Streams
-from tonguetrace.corpus.settings import PrepareSettings, Sync
+from tonguetrace.corpus.settings import PrepareSettings, Sync, in_description_terms
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.face.columns import as_measures
@@ -90,7 +90,7 @@ def prepare(
             output.write_take(take, preparers[take.speaker].streams(take))
             written.append(take.name)
         except TonguetraceError as error:
-            failed[take.name] = str(error)
+            failed[take.name] = in_description_terms(error)
         if progress:
             progress(done / len(corpus.takes))
     if not written:

@@ -109,3 +109,11 @@ class Description(Settings):
 
     def settings_of(self, speaker: str) -> Settings:
         return self.speakers.get(speaker, self)
+
+
+def in_description_terms(error: Exception) -> str:
+    """A reader asks for an option such as `--rate`, which a corpus states under `[motion]`."""
+    message = str(error)
+    for key in fields(Layout):
+        message = message.replace(f"--{key.name.replace('_', '-')}", f"{key.name} under [motion]")
+    return message

@@ -32,8 +32,10 @@ if TYPE_CHECKING:
 Source = PathLike | Tracks | Take | Corpus
 Sources = Source | Iterable[Source]
 Options = TypeVar("Options", bound="DataclassInstance")
-# Of files with one stem, the earliest kind is the take. In a folder, a .txt is a transcript or a note.
-_MOTION_IN_FOLDERS = tuple(".mat .pos .ema .txy .c3d .trc .ssff .npz .npy .parquet .tsv .csv".split())
+# Of files with one stem the earliest kind is the take, so a system's own file goes before its export.
+# In a folder, a .txt is a transcript or a note.
+_EXPORTS = (".ssff", ".npz", ".parquet", ".tsv", ".csv")
+_MOTION_IN_FOLDERS = (*sorted(set(MOTION_SUFFIXES) - {".txt", *_EXPORTS}), *_EXPORTS)
 
 
 def open_take(

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError
+from tonguetrace.io.units import PIXELS
 from tonguetrace.tracks import Tracks, coordinates
 
 SPEECH_CUTOFF = 20.0  # Hz. The articulators' movements lie below it, and sensors' noise above.
@@ -30,7 +31,8 @@ def remove_spikes(tracks: Tracks, *, max_speed: float = 1000.0, max_length: floa
     """Blank where a sensor leaps away and back, or shows up briefly somewhere else.
 
     A leap is a step faster than `max_speed` mm/s, and over 3 mm. No articulator does that, but a
-    mistracked sensor or a marker's ghost does. Stretches over `max_length` seconds are kept.
+    mistracked sensor or a marker's ghost does. Stretches over `max_length` seconds are kept, and so is all
+    that is in pixels, whose speed is unknown.
     """
     from scipy import ndimage
 
@@ -39,7 +41,7 @@ def remove_spikes(tracks: Tracks, *, max_speed: float = 1000.0, max_length: floa
         names = [n for n in coordinates([point], "xyz") if n in tracks and np.isfinite(tracks[n]).any()]
         values = tracks.array(names)
         seen = np.flatnonzero(np.isfinite(values).all(axis=1))
-        if not names or len(seen) < 3:
+        if not names or len(seen) < 3 or tracks.units.get(names[0]) == PIXELS:
             continue
         time, path = tracks.time[seen], values[seen]
         allowed = np.maximum(3.0, max_speed * np.diff(time).clip(max=0.04))
