@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +13,9 @@ from tonguetrace.corpus.description_file import write_description
 from tonguetrace.corpus.motion_draft import MotionDraft, draft_motion, spread_over
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.folders import holds_saved_tracks, visible_files
-from tonguetrace.io.labels import holds_labels, is_transcript, read_labels
+from tonguetrace.io.labels import is_transcript
+from tonguetrace.io.own_parts import own_parts
 from tonguetrace.io.paths import PathLike, stored_path
-from tonguetrace.io.readers.matlab import is_sound, mview_entries
 from tonguetrace.io.readers.registry import MOTION_SUFFIXES
 from tonguetrace.io.suffixes import AUDIO_SUFFIXES, LABEL_SUFFIXES, VIDEO_SUFFIXES
 from tonguetrace.io.writing import claim
@@ -104,19 +105,10 @@ def _patterns(folder: Path, files: dict[str, list[Path]]) -> dict[str, str]:
     patterns = {role: _pattern(folder, found) for role, found in files.items()}
     if "video" in files:
         patterns.setdefault("sound", patterns["video"])
-    for role in _roles_inside(files["motion"][0]) if "motion" in files else ():
-        patterns.setdefault(role, patterns["motion"])
+    if "motion" in files:
+        with suppress(TonguetraceError):  # the draft of [motion] tells of a file that cannot be read
+            patterns = dict.fromkeys(own_parts(files["motion"][0]), patterns["motion"]) | patterns
     return patterns
-
-
-def _roles_inside(motion_file: Path) -> list[str]:
-    """What an MVIEW file or an AAA export holds beside its motion."""
-    try:
-        has_sound = motion_file.suffix.lower() == ".mat" and any(map(is_sound, mview_entries(motion_file)))
-        has_labels = holds_labels(motion_file) and bool(read_labels(motion_file))
-    except TonguetraceError:
-        return []
-    return [role for role, has in (("sound", has_sound), ("labels", has_labels)) if has]
 
 
 def _pattern(folder: Path, files: list[Path]) -> str:
