@@ -14,6 +14,7 @@ from tonguetrace import Layout, TonguetraceError, Tracks, read_motion
 from tonguetrace.corpus.checks import check, usable_takes
 from tonguetrace.corpus.description import open_corpus
 from tonguetrace.corpus.description_file import parse_description
+from tonguetrace.corpus.preparation import prepare
 from tonguetrace.io.sound import read_sound
 from tonguetrace.motion import frames
 from tonguetrace.tracks import coordinates
@@ -238,6 +239,16 @@ def test_what_a_reader_asks_for_is_told_in_the_descriptions_terms(tmp_path):
     np.save(tmp_path / "a.npy", np.ones((9, 2, 3)))
     (tmp_path / "corpus.toml").write_text("[files]\nmotion = '{take}.npy'")
     assert check(tmp_path)[0].message.endswith("give rate under [motion]")
+
+
+def test_a_contour_in_pixels_is_neither_moved_nor_cleaned_of_spikes(tmp_path):
+    time, names = np.arange(120) / 60, coordinates(["contour_01", "contour_02", "contour_03", "hyoid"])
+    values = 30.0 * np.arange(8) + 80 * (np.sin(30 * time) > 0.5)[:, None]
+    Tracks.from_array(time, values, names, "px").save(tmp_path / "a.csv")
+    (tmp_path / "corpus.toml").write_text("[files]\nmotion = '{take}.csv'")
+    assert not check(tmp_path)
+    (take,) = prepare(tmp_path, tmp_path / "clean", low_pass=0).corpus
+    np.testing.assert_array_equal(take.motion().array(names), values)
 
 
 def test_a_corpus_may_have_no_sound(copy):

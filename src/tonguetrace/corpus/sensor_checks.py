@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 import numpy as np
 
 from tonguetrace.corpus.findings import Finding, Kind
+from tonguetrace.io.units import PIXELS
 from tonguetrace.motion.cleaning import MAX_GAP, runs
 from tonguetrace.motion.contours import contour_points
 from tonguetrace.motion.means import known_mean
@@ -56,9 +57,9 @@ def across_takes(speaker: str, takes: Mapping[str, Tracks], references: Collecti
 
 
 def _sensors(motion: Tracks) -> list[str]:
-    """A contour's points are not sensors: they slide, and its ends come and go."""
-    contour = contour_points(motion)
-    return [point for point in motion.points if point not in contour]
+    """What is traced in a picture is not glued on: it slides, comes and goes, and may be in pixels."""
+    is_traced = contour_points(motion) or PIXELS in motion.units.values()
+    return [] if is_traced else motion.points
 
 
 def _is_alive(motion: Tracks, point: str) -> bool:
