@@ -1,35 +1,20 @@
 """The face trackers, stereo, and what the face adds to the sound."""
 
-import os
 import tempfile
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from benchmarks.common import (
-    CACHE,
-    DATA,
-    best_time,
-    in_babble,
-    run_parts,
-    samples_of,
-    show,
-    use_local_face_model,
-)
+from benchmarks.common import CACHE, DATA, in_babble, run_parts, samples_of, show, use_local_face_model
 from simulation import made
-from tonguetrace import Tracks, assess, invert, measure_face
+from tonguetrace import Tracks, invert, measure_face
 from tonguetrace.corpus.description import open_corpus
-from tonguetrace.face import stereo
 from tonguetrace.face.columns import as_measures
-from tonguetrace.io.video import read_pictures
 from tonguetrace.learning.evaluation import cross_validate
 from tonguetrace.learning.examples import recordings_of
 from tonguetrace.learning.method import Method
 from tonguetrace.learning.scores import correlation
-from training.speech import grid_words
 
 _TRACKER_NOISE = 0.5  # mm
 
@@ -119,137 +104,6 @@ def with_real_video() -> None:
                 ),
             },
         )
-
-
-def closures() -> None:
-    for name, clips in (("held-out s1", held_out_clips()), ("other speakers", other_speakers())):
-        closed, opened = [], []
-        for path in clips:
-            face = landmarks(path)
-            for phone in assess(path, text=" ".join(grid_words(path))).phones:
-                heights = face["mouth_height"][
-                    (face.time > phone.start - 0.04) & (face.time < phone.end + 0.02)
-                ]
-                closed += [heights.min() < 1] * (phone.phone in ("B", "P", "M"))
-                opened += [heights.max() > 5] * (phone.phone in ("AA", "AE", "AY", "AW"))
-        show(
-            name,
-            {
-                f"of {len(closed)} /b p m/, under 1 mm": np.mean(closed),
-                f"of {len(opened)} open vowels, over 5 mm": np.mean(opened),
-            },
-        )
-
-
-def still_face_spread(clip: Path, folder: Path) -> tuple[float, float]:
-    """The SD of height and of width, in mm, while one frame moves, turns by 15° and grows by 1.3."""
-    image = np.pad(next(islice(read_pictures(clip), 35, None)).whole(), ((60, 60), (20, 20), (0, 0)), "edge")
-    swing = np.sin(np.linspace(0, 2 * np.pi, 50))
-    images = [
-        made.moved(image, (25 * s, -15 * s), 15 * s, scale)
-        for s, scale in zip(swing, np.linspace(1, 1.3, 50), strict=True)
-    ]
-    face = measure_face(made.video(folder / "still.mp4", images), tracker="landmarks")
-    return float(face["mouth_height"].std()), float(face["mouth_width"].std())
-
-
-def still_face() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        spreads = np.array([still_face_spread(clip, Path(folder)) for clip in other_speakers()])
-    show(
-        "A still face, SD of height and width",
-        {
-            "median": np.median(spreads, axis=0),
-            "worst": spreads.max(axis=0),
-            "clips within 0.5 mm": (spreads < 0.5).sum(axis=0),
-        },
-    )
-
-
-def template() -> None:
-    speakers: dict[str, list[np.ndarray]] = {}
-    for path in other_speakers() + held_out_clips()[:10]:
-        heights = [landmarks(path)["mouth_height"], measure_face(path, tracker="template")["mouth_height"]]
-        speakers.setdefault(path.parent.name, []).append(np.column_stack(heights))
-    show(
-        "template against landmarks, r",
-        {s: correlation(*np.hsplit(np.vstack(v), 2))[0] for s, v in speakers.items()},
-    )
-
-
-def stereo_rig() -> None:
-    folder = DATA / "stereo-chessboard"
-    pairs, errors = (
-        list(stereo.picture_pairs(sorted(folder.glob("left*")), sorted(folder.glob("right*")), None)),
-        [],
-    )
-    for index, pair in enumerate(pairs):
-        rig = stereo.calibrate(pairs[:index] + pairs[index + 1 :], (9, 6), 1.0)
-        points = rig.triangulate(*(stereo.chessboard_corners(picture, (9, 6)) for picture in pair)).reshape(
-            6, 9, 3
-        )
-        errors.append(
-            np.concatenate([np.linalg.norm(np.diff(points, axis=axis), axis=2).ravel() for axis in (0, 1)])
-            - 1
-        )
-    show(
-        "Squares of a pair left out, % off",
-        {
-            "worst pair's mean": 100 * np.abs(np.mean(errors, axis=1)).max(),
-            "RMS of single squares": 100 * np.sqrt(np.mean(np.square(errors))),
-        },
-    )
-    rng, views = np.random.default_rng(0), made.stereo_views
-    lips = rng.normal([0, 0, 500], 15, (2000, 3))
-    seen = [view + rng.normal(0, 0.1, view.shape) for view in views(lips)]
-    show(
-        "Simulated lip points with 0.1 px of noise, RMS mm",
-        np.sqrt(((made.STEREO_RIG.triangulate(*seen) - lips) ** 2).sum(axis=1).mean()),
-    )
-
-
-_MEDIAPIPE = """
-import sys, time, cv2, mediapipe as mp
-vision = mp.tasks.vision
-options = vision.FaceLandmarkerOptions(mp.tasks.BaseOptions(sys.argv[2]), vision.RunningMode.VIDEO)
-with vision.FaceLandmarker.create_from_options(options) as landmarker:
-    started, video, frames = time.perf_counter(), cv2.VideoCapture(sys.argv[1]), 0
-    while (frame := video.read())[0]:
-        image = mp.Image(mp.ImageFormat.SRGB, cv2.cvtColor(frame[1], cv2.COLOR_BGR2RGB))
-        assert landmarker.detect_for_video(image, 40 * (frames := frames + 1)).face_landmarks
-    print(frames / (time.perf_counter() - started))
-"""
-
-
-def speed() -> None:
-    """MEDIAPIPE_PYTHON names a Python that has the `mediapipe` package, which needs its own OpenCV."""
-    import subprocess
-
-    from tonguetrace.io.video import write_mp4
-
-    images = [picture.whole() for clip in held_out_clips()[:6] for picture in read_pictures(clip)]
-    sizes = {
-        "360×288": lambda image: image,
-        "1080p": lambda image: cv2.copyMakeBorder(
-            cv2.resize(image, (1350, 1080)), 0, 0, 285, 285, cv2.BORDER_REPLICATE
-        ),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        for name, sized in sizes.items():
-            with open(path := Path(folder, "a.mp4"), "wb") as file:
-                write_mp4(file, ((index / 25, sized(image)) for index, image in enumerate(images)))
-            ours, theirs = [], []
-            # In turns, so that a slow spell of the machine falls on both.
-            for _ in range(3):
-                ours.append(
-                    len(images) / best_time(lambda path=path: measure_face(path, tracker="landmarks"), 1)
-                )
-                if python := os.environ.get("MEDIAPIPE_PYTHON"):
-                    command = [python, "-c", _MEDIAPIPE, path, os.environ["TONGUETRACE_FACE_MODEL"]]
-                    theirs.append(float(subprocess.run(command, capture_output=True, check=True).stdout))
-            rates = {"ours": np.median(ours), "mediapipe": np.median(theirs or [np.nan])}
-            rates["ratio"] = rates["ours"] / rates["mediapipe"]
-            show(f"Frames a second at {name}", rates)
 
 
 def _compare(folder: Path, description: str, methods: list[Method], folds: int) -> None:

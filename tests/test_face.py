@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 
 from simulation import made
+from simulation.still_face import still_face_spread
 from tonguetrace import TonguetraceError, invert, load_tracks, measure_face
 from tonguetrace.face import appearance, mesh_model, stereo
 from tonguetrace.face.columns import face_tracks
+from tonguetrace.face.lip_opening import mouth_height
 from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.io.sound import read_sound
 from tonguetrace.io.video import read_pictures
@@ -137,6 +139,15 @@ def test_a_mouth_only_camera_is_told_what_it_needs(tmp_path, run):
     assert abs(follows(load_tracks(tmp_path / "a.csv")["appearance_1"], np.arange(12))) > 0.9
 
 
+def test_a_narrow_opening_is_not_sealed_and_closed_lips_are_whatever_the_mesh_makes_of_them():
+    # The mesh leaves this speaker's closed lips 1 mm ajar, and misses the opening of a /w/.
+    states = {"closed": (1.0, 1.8), "w": (1.1, 2.5), "open": (12.0, 6.0)}
+    sequence = np.repeat(["closed", "w", "open", "closed"], [15, 5, 5, 15])
+    height = mouth_height(*np.array([states[state] for state in sequence]).T)
+    assert height[sequence == "closed"].max() == 0 and height[sequence == "w"].min() > 0.5
+    assert height[sequence == "open"] == pytest.approx(12, abs=0.2)
+
+
 def test_independent_components_unmix_planted_sources():
     rng = np.random.default_rng(0)
     sources = rng.laplace(size=(2000, 3))
@@ -236,10 +247,17 @@ class TestLandmarksOnRealFaces:
         assert both.provenance["use"] == "both" and both.provenance["face_lag"] == 0
         assert follows(both.at(face.time)["lip_aperture"], face["mouth_height"]) > 0.95
 
-    def test_a_still_mouth_stays_still_while_the_head_moves(self, data, tmp_path):
-        from benchmarks.video import still_face_spread
+    @pytest.mark.parametrize("frame", [22, 35])
+    def test_a_still_mouth_stays_still_while_the_head_moves(self, data, tmp_path, frame):
+        image = list(read_pictures(data / "grid/s1/bbaf2n.mp4"))[frame].whole()
+        assert (still_face_spread(image, tmp_path) < [0.3, 0.5]).all()
 
-        assert max(still_face_spread(data / "grid/s1/bbaf2n.mp4", tmp_path)) < 0.7
+    def test_confidence_falls_when_the_face_is_too_small_to_measure(self, data, tmp_path):
+        image = next(read_pictures(data / "grid/s1/bbaf2n.mp4")).whole
+        small, large = (
+            measure_face(made.video(tmp_path / "a.mp4", [image(side)] * 2)) for side in (100, 360)
+        )
+        assert small["confidence"].max() < 0.4 and large["confidence"].min() > 0.95
 
     def test_damaged_clips_keep_their_rows(self, data):
         faces = [measure_face(path) for path in sorted((data / "grid/damaged").glob("*.mpg"))]

@@ -1,31 +1,51 @@
 """Lip and jaw measures from Face Mesh's landmarks, in the head's own frame, refined by colour."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from tonguetrace.face.following import EYE_DISTANCE, MOUTH_SIZE, Sighting
+from tonguetrace.face.lip_opening import mouth_height, mouth_width, pixels_agree
 from tonguetrace.face.lip_pixels import inside_and_teeth, ramp, teeth_showing
 from tonguetrace.face.mesh import FaceMesh, Region
 from tonguetrace.io.video import Picture
-from tonguetrace.motion.sync import moving_mean
 
 IRIS = 11.7  # mm across, in nearly everyone
+# Numbers of Face Mesh's landmarks.
 _RIGHT, _LEFT = [33, 133, 127, 234, 70], [263, 362, 356, 454, 300]
 _FOREHEAD, _CHEEKS = [10, 151, 9, 109, 338], [2, 98, 327, 116, 345]
 _RIGID = [*_RIGHT, *_LEFT, *_FOREHEAD, 168, 6, 116, 345]
 _RIGID_RADIUS = 55.0  # mm, of those points about their mean, when the pupils are 63 mm apart
 _NOSE_BASE, _CHIN = 2, [152, 175, 199]
 _LIP_POINTS = [78, 308, 13, 14]  # on the inner contour: the two corners, then upper and lower
+_OUTER_UPPER, _OUTER_LOWER = 0, 17
+_PUPILS, _IRIS_EDGES = [468, 473], np.array([[469, 474], [471, 476]])
 _VERMILION = [11, 72, 302, 16, 85, 315]
 _STEP = 1.2  # mm for a pixel of the mouth's patch
 _PATCH = (2 * MOUTH_SIZE[0], 2 * MOUTH_SIZE[1])
-_MOUTH_UNDER_NOSE = 26.0
-_JITTER = np.array([0.4, 0.9])  # mm by which height and width flicker when nothing moves
-_COLUMNS = np.arange(_PATCH[0])
-_ROWS = np.arange(_PATCH[1])
+_MOUTH_UNDER_NOSE = 26.0  # mm
+_TEETH_SHOW_FROM = 2.0  # mm of gap
+_COLUMNS, _ROWS = np.arange(_PATCH[0]), np.arange(_PATCH[1])
+# Where confidence runs from 0 to 1: the cosine of the head's turn, and the picture's pixels for a mm.
+_FACING, _RESOLUTION = (0.4, 0.8), (0.15, 0.45)
+
+
+class _Frame(NamedTuple):
+    """What `follow` keeps of a frame, in the mm of a head of average size; or of many, as columns."""
+
+    mesh_gap: Any
+    seen_gap: Any
+    width: Any
+    chin: Any
+    upper_protrusion: Any
+    lower_protrusion: Any
+    upper_teeth: Any
+    lower_teeth: Any
+    confidence: Any
+    iris: Any
+    pupils: Any
 
 
 class LandmarkTracker:
@@ -49,40 +69,43 @@ class LandmarkTracker:
         transform = np.column_stack([axes[:2, :2].T * pixels_a_mm * _STEP, origin[:2]])
         patch = picture.sample(transform, _PATCH)
         spots = (points[_LIP_POINTS + _VERMILION, :2] - origin[:2]) @ np.linalg.inv(transform[:, :2]).T
-        height, narrowing, teeth = _refine(patch, spots, max(0.0, head[14, 1] - head[13, 1]))
-
-        corners = points[_LIP_POINTS[:2], :2]
-        corners = corners + narrowing / 2 * (corners[::-1] - corners)
-        width = (head[308, 0] - head[78, 0]) * (1 - narrowing)
-        distances = [height, width, head[_CHIN, 1].mean(), -head[0, 2], -head[17, 2]]
-        iris = np.linalg.norm(points[[469, 474]] - points[[471, 476]], axis=1).mean() / pixels_a_mm
-        pupils = np.linalg.norm(head[468] - head[473])
-        in_view = all(0 <= points[13, axis] < picture.size[axis] for axis in (0, 1))
-        if not in_view:
+        if not all(0 <= x < picture.size[0] and 0 <= y < picture.size[1] for x, y in points[_LIP_POINTS, :2]):
             return None
-        confidence = mesh.presence * ramp(abs(axes[2, 2]), 0.4, 0.8)
-        values = np.r_[
-            distances, teeth, confidence, iris, pupils, corners.ravel(), points[[13, 14], :2].ravel()
-        ]
+        seen_rows, teeth = _gap_in_pixels(patch, spots)
+        right, left, upper, lower = head[_LIP_POINTS]
+        frame = _Frame(
+            mesh_gap=lower[1] - upper[1],
+            seen_gap=seen_rows * _STEP,
+            width=left[0] - right[0],
+            chin=head[_CHIN, 1].mean(),
+            upper_protrusion=-head[_OUTER_UPPER, 2],
+            lower_protrusion=-head[_OUTER_LOWER, 2],
+            upper_teeth=teeth[0],
+            lower_teeth=teeth[1],
+            confidence=mesh.presence * ramp(abs(axes[2, 2]), *_FACING) * ramp(pixels_a_mm, *_RESOLUTION),
+            iris=np.linalg.norm(np.subtract(*points[_IRIS_EDGES]), axis=1).mean() / pixels_a_mm,
+            pupils=np.linalg.norm(np.subtract(*head[_PUPILS])),
+        )
+        values = np.r_[frame, points[_LIP_POINTS, :2].ravel()]
         mouth = cv2.resize(patch, MOUTH_SIZE, interpolation=cv2.INTER_AREA)
         return Sighting(mesh.region, values.astype(np.float32), mouth)
 
     def finish(self, values: np.ndarray, eye_distance: float | None) -> tuple[np.ndarray, ...]:
-        iris, pupils = np.median(values[:, 8:10], axis=0)
+        columns, lips = np.split(values, [len(_Frame._fields)], axis=1)
+        frames = _Frame(*columns.T)
+        iris, pupils = np.median(frames.iris), np.median(frames.pupils)
         # An iris of a few pixels can mislead, but not past the range of real heads.
         eye_distance = eye_distance or np.clip(pupils * IRIS / iris, 0.7 * EYE_DISTANCE, 1.15 * EYE_DISTANCE)
-        distances = values[:, :5] * eye_distance / pupils
-        distances[:, :2] = _steadied(distances[:, :2], _JITTER)
-        distances[:, 2] -= np.percentile(distances[:, 2], 2)
-        distances[:, 3:] -= np.median(distances[:, 3:], axis=0)
-        return distances, values[:, 5:8], values[:, 10:].reshape(-1, 4, 2)
-
-
-def _steadied(values: np.ndarray, jitter: np.ndarray) -> np.ndarray:
-    """Wiener's filter: it evens out flicker, leaves larger movements alone, and delays nothing."""
-    mean = moving_mean(values, 3)
-    variance = moving_mean(values**2, 3) - mean**2
-    return mean + (values - mean) * (1 - jitter**2 / np.maximum(variance, jitter**2))
+        distances = [
+            mouth_height(frames.mesh_gap, frames.seen_gap),
+            mouth_width(frames.width),
+            frames.chin - np.percentile(frames.chin, 2),
+            frames.upper_protrusion - np.median(frames.upper_protrusion),
+            frames.lower_protrusion - np.median(frames.lower_protrusion),
+        ]
+        confidence = frames.confidence * (1 + pixels_agree(frames.mesh_gap, frames.seen_gap)) / 2
+        shares = np.column_stack([frames.upper_teeth, frames.lower_teeth, confidence])
+        return np.column_stack(distances) * eye_distance / pupils, shares, lips.reshape(-1, 4, 2)
 
 
 def _head_frame(points: np.ndarray) -> tuple[np.ndarray, float]:
@@ -96,24 +119,18 @@ def _head_frame(points: np.ndarray) -> tuple[np.ndarray, float]:
     return np.array([across, down, back]), float(np.sqrt(points[_RIGID].var(axis=0).sum())) / _RIGID_RADIUS
 
 
-def _refine(patch: np.ndarray, spots: np.ndarray, height: float) -> tuple[float, float, tuple[float, float]]:
-    """The height, the share by which the opening is narrower than the corners, and the teeth.
+def _gap_in_pixels(patch: np.ndarray, spots: np.ndarray) -> tuple[float, tuple[float, float]]:
+    """How many rows at the mouth's middle are unlike lip, and how much the upper and lower teeth show.
 
-    The mesh leaves closed lips ajar, and draws a rounded opening as wide as the mouth.
+    The rows are a sum with no threshold, so it hardly matters where exactly the mesh put the lips.
     """
-    columns, rows = spots[4:].round().astype(int).clip(0, np.array(_PATCH) - 1).T
-    inside, teeth = inside_and_teeth(patch, patch[rows, columns].mean(axis=0))
-    (left, _), (right, _), (middle, top), (_, bottom) = spots[:4]
-    in_gap = ramp(np.minimum(_ROWS - top, bottom - _ROWS), -2.0, -1.0)
-    evidence = (inside * in_gap[:, None]).max(axis=0)
-    central = ramp(np.abs(_COLUMNS - middle), 6.0, 4.0)
-    at_middle = float(evidence @ central / (central.sum() + 1e-6))
-
-    sealed = 1 - ramp(at_middle, 0.25, 0.5)
-    height = max(0.0, height - float((0.6 + 1.6 * sealed) * ramp(height, 8.0, 2.0)))
-    between_corners = ramp(np.minimum(_COLUMNS - left, right - _COLUMNS), -0.5, 0.5)
-    is_open = ramp(evidence, 0.45 * at_middle + 0.05, 0.8 * at_middle + 0.051)
-    open_share = float(is_open @ between_corners / (between_corners.sum() + 1e-6))
-    narrowing = max(0.0, 1 - open_share / 0.8) * float(ramp(height, 0.0, 3.0) * (1 - sealed))
-    gap = teeth[max(0, round(top)) : max(0, round(bottom)) + 1] @ central / (central.sum() + 1e-6)
-    return height, min(narrowing, 0.8), teeth_showing(gap if height > 1 else gap[:0])
+    columns, rows = spots[len(_LIP_POINTS) :].astype(np.float32).T
+    lip = cv2.remap(patch, columns[None], rows[None], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    inside, teeth = inside_and_teeth(patch, lip[0].mean(axis=0))
+    (middle, top), (_, bottom) = spots[2:4]
+    near_the_gap = ramp(np.minimum(_ROWS - top, bottom - _ROWS), -3.0, -2.0)
+    central = ramp(np.abs(_COLUMNS - middle), 5.5, 3.5)
+    central /= central.sum() + 1e-6
+    between_lips = teeth[max(0, round(top)) : max(0, round(bottom)) + 1] @ central
+    is_open = (bottom - top) * _STEP > _TEETH_SHOW_FROM
+    return float(near_the_gap @ inside @ central), teeth_showing(between_lips) if is_open else (0.0, 0.0)
