@@ -1,13 +1,25 @@
 """Pitch and formants against Hillenbrand's hand-checked values, and against Praat."""
 
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import parselmouth
 
-from benchmarks.common import DATA, best_time, held_out_speech, run_parts, samples_of, show
+from benchmarks.common import DATA, held_out_speech, run_parts, samples_of
+from benchmarks.tables import record
 from tonguetrace import measure_acoustics
+
+_KINDS = {
+    "Vowels": "iy ih eh ey ae aa aw ay ah ao oy ow uh uw ux er ax ix axr",
+    "Glottal stops and creak": "q",
+    "Voiceless fricatives": "s sh f th ch",
+    "Voiceless stops": "p t k pcl tcl kcl",
+    "Pauses": "h# pau",
+}
+_EDGE = 0.0125  # seconds
+_TURNED_TO_NOISE = 500 / 2**15  # the mean step between samples, in the files of this copy that are damaged
 
 
 def hillenbrand(vowels: Sequence[str] = ()) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -39,39 +51,63 @@ def praat(samples: np.ndarray, middle: float, steady: float) -> list[float]:
     ]
 
 
+_MEASURES = {"tonguetrace": ours, "Praat's defaults": praat}
+
+
 def errors() -> None:
     tokens = hillenbrand()
     truth, is_odd = (
         np.array([values for _, values, _ in tokens.values()]),
         np.array([int(name[1:3]) % 2 == 1 for name in tokens]),
     )
-    for measure in (ours, praat):
+    rows = {"F1 to F3 more than 10% off": {}, "F0 more than 20% off": {}}
+    for name, measure in _MEASURES.items():
         found = np.array(
             [measure(samples, times[:2].mean(), times[2]) for samples, _, times in tokens.values()]
         )
-        off = np.where(truth > 0, ~(np.abs(found - truth) <= truth * [0.2, 0.1, 0.1, 0.1]), np.nan)
-        for name, rows in (("held-out speakers (even)", ~is_odd), ("tuning speakers (odd)", is_odd)):
-            show(
-                f"{measure.__name__}, {name}, % off",
-                {"F1 to F3": 100 * np.nanmean(off[rows, 1:]), "F0": 100 * np.nanmean(off[rows, 0])},
-            )
+        off = np.where(truth > 0, ~(np.abs(found - truth) <= truth * [0.2, 0.1, 0.1, 0.1]), np.nan)[~is_odd]
+        for row, columns in zip(rows.values(), (off[:, 1:], off[:, 0]), strict=True):
+            row[name] = np.nanmean(columns)
+    record(
+        "formants", [{"Vowels": name} | row for name, row in rows.items()], dict.fromkeys(_MEASURES, ".1%")
+    )
+
+
+def voicing() -> None:
+    """Which frames of TIMIT's regions 5 and 7 get formants, away from each phone's edges."""
+    frames: dict[str, list[np.ndarray]] = {kind: [] for kind in _KINDS}
+    for path in sorted((DATA / "timit").glob("dr[57]*/*.flac")):
+        samples = samples_of(path)
+        if np.abs(np.diff(samples)).mean() > _TURNED_TO_NOISE:
+            continue
+        tracks = measure_acoustics(samples, sample_rate=16000)
+        for start, end, label in map(str.split, path.with_suffix(".phn").read_text().splitlines()):
+            inside = (tracks.time > int(start) / 16000 + _EDGE) & (tracks.time < int(end) / 16000 - _EDGE)
+            for kind in (kind for kind, labels in _KINDS.items() if label in labels.split()):
+                frames[kind].append(np.isfinite(tracks.array(["f0", "f1"])[inside]))
+    shares = {kind: np.vstack(known).mean(axis=0) for kind, known in frames.items()}
+    rows = [{"Frames of": kind, "With F0": f0, "With formants": f1} for kind, (f0, f1) in shares.items()]
+    record("voicing", rows, {"With F0": ".1%", "With formants": ".1%"})
+
+
+def _cpu_seconds(measure: Callable[[np.ndarray, float, float], object], takes: Sequence[np.ndarray]) -> float:
+    started = time.process_time()
+    for samples in takes:
+        measure(samples, 0.1, 0.1)
+    return time.process_time() - started
 
 
 def speed() -> None:
     inputs = {
-        "Hillenbrand's vowels": [samples for samples, _, _ in hillenbrand(("iy", "ah", "uw")).values()],
-        "one long recording": [np.concatenate([samples_of(u.path) for u in held_out_speech()[:20]])],
+        "Single vowels": [samples for samples, _, _ in hillenbrand(("iy", "ah", "uw")).values()],
+        "One long recording": [np.concatenate([samples_of(u.path) for u in held_out_speech()[:20]])],
     }
+    rows = []
     for name, takes in inputs.items():
-        seconds = {
-            m.__name__: best_time(lambda m=m, takes=takes: [m(samples, 0.1, 0.1) for samples in takes])
-            for m in (ours, praat)
-        }
-        show(
-            f"{name}, {sum(map(len, takes)) / 16000:.0f} s",
-            seconds | {"ratio": seconds["praat"] / seconds["ours"]},
-        )
+        own, theirs = (min(_cpu_seconds(measure, takes) for _ in range(3)) for measure in (ours, praat))
+        rows.append({"Input": name, "Times as fast as Praat": theirs / own})
+    record("formants-speed", rows, {"Times as fast as Praat": ".1f"})
 
 
 if __name__ == "__main__":
-    run_parts([errors, speed])
+    run_parts([errors, voicing, speed])

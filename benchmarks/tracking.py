@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+import time
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.common import DATA, best_time, run_parts, use_local_face_model
+from benchmarks.common import DATA, run_parts, use_local_face_model
 from benchmarks.tables import record
 from simulation import made
 from simulation.still_face import still_face_spread
@@ -95,7 +96,7 @@ def template() -> None:
         "Median": np.median(r),
         "Highest": max(r),
     }
-    record("template-tracker", [row], {"r of mouth height": ".2f"})
+    record("template-tracker", [row], dict.fromkeys(("Lowest", "Median", "Highest"), ".2f"))
 
 
 def stereo_rig() -> None:
@@ -124,17 +125,17 @@ import sys, time, cv2, mediapipe as mp
 vision = mp.tasks.vision
 options = vision.FaceLandmarkerOptions(mp.tasks.BaseOptions(sys.argv[2]), vision.RunningMode.VIDEO)
 with vision.FaceLandmarker.create_from_options(options) as landmarker:
-    started, video, frames = time.perf_counter(), cv2.VideoCapture(sys.argv[1]), 0
+    started, video, frames = time.process_time(), cv2.VideoCapture(sys.argv[1]), 0
     while (frame := video.read())[0]:
         image = mp.Image(mp.ImageFormat.SRGB, cv2.cvtColor(frame[1], cv2.COLOR_BGR2RGB))
         assert landmarker.detect_for_video(image, 40 * (frames := frames + 1)).face_landmarks
-    print(frames / (time.perf_counter() - started))
+    print(frames / (time.process_time() - started))
 """
 
 
 def speed() -> None:
     """MEDIAPIPE_PYTHON names a Python that has the `mediapipe` package, which needs its own OpenCV."""
-    images = [picture.whole() for clip in held_out_clips()[:6] for picture in read_pictures(clip)]
+    images = [picture.whole() for clip in held_out_clips()[:3] for picture in read_pictures(clip)]
     sizes = {
         "360×288": lambda image: image,
         "1080p": lambda image: cv2.copyMakeBorder(
@@ -149,13 +150,13 @@ def speed() -> None:
             ours, theirs = [], []
             # In turns, so that a slow spell of the machine falls on both.
             for _ in range(3):
-                ours.append(
-                    len(images) / best_time(lambda path=path: measure_face(path, tracker="landmarks"), 1)
-                )
+                started = time.process_time()
+                measure_face(path, tracker="landmarks")
+                ours.append(len(images) / (time.process_time() - started))
                 if python := os.environ.get("MEDIAPIPE_PYTHON"):
                     command = [python, "-c", _MEDIAPIPE, path, os.environ["TONGUETRACE_FACE_MODEL"]]
                     theirs.append(float(subprocess.run(command, capture_output=True, check=True).stdout))
-            row = {"Frames a second": name, "tonguetrace": np.median(ours)}
+            row = {"Frames a CPU second": name, "tonguetrace": np.median(ours)}
             if theirs:
                 row |= {"mediapipe": np.median(theirs), "Ratio": np.median(ours) / np.median(theirs)}
             rows.append(row)
