@@ -1,4 +1,4 @@
-"""The docs' pictures: the default model's mean head for twenty sounds, from words of 28 languages."""
+"""The docs' pictures: the default model's median head for twenty sounds, from words of 28 languages."""
 
 import re
 import unicodedata
@@ -29,6 +29,12 @@ def _moment(tracks: Tracks, phone: str, start: float, end: float) -> Tracks:
     return tracks.at([(start + end) / 2])
 
 
+def _median(frames: list[Tracks]) -> Tracks:
+    """A gap is never under 0, so its mean would leave open a stop that most tokens close."""
+    joined = Tracks.concatenate(frames)
+    return frames[0].with_channels({name: np.nanmedian(joined[name], keepdims=True) for name in joined})
+
+
 def main() -> None:
     model = load_model()
     tokens: dict[str, list[Tracks]] = {phone: [] for phone in PHONES}
@@ -42,9 +48,9 @@ def main() -> None:
     # VoxAngeles has no retroflex. This recording has no labels, so its stop is where the tip is highest.
     retroflex = invert(DATA / "ipa-sounds" / "ʈʰ.opus", model=model)
     tokens["ʈ"].append(retroflex.frames(retroflex["tongue_tip_z"].argmax(keepdims=True)))
-    groups = {f"/{phone}/  (n = {len(own)})": Tracks.concatenate(own) for phone, own in tokens.items()}
+    groups = {f"/{phone}/  (n = {len(own)})": _median(own) for phone, own in tokens.items()}
     contact_sheet(Tract(), groups).savefig(DOCS / "contact-sheet.png", dpi=110)
-    named = {"/n/": Tracks.concatenate(tokens["n"])}
+    named = {"/n/": _median(tokens["n"])}
     contact_sheet(Tract(), named, names=True).savefig(DOCS / "head.png", dpi=130)
 
 

@@ -19,9 +19,9 @@ from training import mri
 
 # The share of the root's correction that each outline point takes. It ends 10 mm behind the dorsum's
 # sensor, where the sensors' own figures take over, and fades where the epiglottis hides the root.
-_ROOT_SHARE = np.sin(np.interp(np.arange(19), [0, 6, 12, 18], [0, 1, 1, 0]) * np.pi / 2) ** 2
+_ROOT_SHARE = np.sin(np.interp(np.arange(19), [0, 6, 14, 18], [0, 1, 1, 0]) * np.pi / 2) ** 2
 _SEEN_ENOUGH = 0.1  # of the frames: lower points are mostly behind the epiglottis
-_TRACING_NOISE = 1.5  # mm, half a pixel of the scans: the ridge of the root's regression
+_TRACING_NOISE = 0.7  # mm: the ridge of the root's regression, chosen within the training frames
 # Each landmark is the point of a stretch that lies farthest in a direction (x, z).
 _LANDMARKS = {
     "nose_tip": (slice(163, 168), (1, 0)),

@@ -151,6 +151,7 @@ def _outlines(
 
 
 def _plot(take: Take, channels: list[str], times: list[float], tier: str | None) -> Figure:
+    channels = [take.our_name(name) for name in channels]
     tracks = take.fitted_tracks if can_be_drawn(take.tracks) else take.tracks
     if not set(channels) <= set(tracks):
         derived = take.derived_tracks

@@ -13,7 +13,7 @@ _OVER_THE_TEETH = ((12.0, -1.2), (-3.0, -2.7))  # just over their edge, the lowe
 _TIP_POINTS = np.arange(1, 13)  # either side of the apex
 # The root is always rounded where it joins the dorsum; the rest only where it is pressed.
 _ALWAYS_ROUNDED = np.interp(_INDEX, [6, 10, DORSUM - 3, DORSUM - 1], [0, 1, 1, 0])[:, None]
-_ROUNDING_PASSES = 5
+_ROUNDING_PASSES = 9
 
 
 def held_back(free: np.ndarray, roof: Roof, jaw: np.ndarray) -> np.ndarray:

@@ -16,11 +16,10 @@ SENTENCE = 1.0  # seconds of speech in which the tip will have touched the ridge
 _ENOUGH_TO_REACH = 60.0  # seconds in which the tongue has surely touched all of the palate
 _MOST_FRAMES = 4000
 # Percentiles of the tongue's reach. The tip spends far longer on the ridge than the body on the palate.
-# They and the share of gestures below were set on MOCHA-TIMIT's msak0 and on one HPRC sentence.
+# They and the limits of a gesture below were set on MOCHA-TIMIT's msak0 and on one HPRC sentence.
 _AT_THE_RIDGE, _AT_THE_PALATE = 94, 99.5
 _GESTURE_RATE, _HALF_GESTURE = 100, 0.12  # frames a second that suffice; seconds of a closing or a release
 _CLEAR_GESTURE, _NEARLY_TOUCHING = 2.0, 3.0  # mm of movement each way; mm from the envelope
-_GESTURES_THAT_TOUCH = 95  # percent
 _LOWEST_RIDGE = 5.0  # mm under the usual one: a tip that stays farther off than this did not touch it
 _FARTHEST_TRACE = 15.0  # mm from the tongue's reach
 _BLEND = np.radians(36)  # behind a trace's end, in which it joins the estimate
@@ -42,7 +41,7 @@ def _surely_reached(tracks: Tracks) -> float:
 
 
 def _shortfall(tract: Tract, tracks: Tracks) -> float:
-    """How far under the roof the weaker of the tip's clear gestures turn back, in mm.
+    """How far under the roof the weakest of the tip's clear gestures turns back, in mm.
 
     The sensor sits behind the apex, so in a tap or a dental it stays lower than the flesh that touches.
     """
@@ -57,7 +56,7 @@ def _shortfall(tract: Tract, tracks: Tracks) -> float:
     is_turn = (least < before.min(axis=1)) & (least <= after.min(axis=1))
     is_clear = np.minimum(before.max(axis=1), after.max(axis=1)) > least + _CLEAR_GESTURE
     ends = least[is_turn & is_clear & (least < _NEARLY_TOUCHING)]
-    return float(np.percentile(ends, _GESTURES_THAT_TOUCH)) if len(ends) else 0.0
+    return float(ends.max(initial=0))
 
 
 def _envelope(tract: Tract, tracks: Tracks) -> np.ndarray:

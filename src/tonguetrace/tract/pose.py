@@ -28,7 +28,7 @@ DRIVERS = Drivers(
     ]
 )
 
-_ROOT_SPREAD = 3.0  # mm by which the front of the tongue misses the root in MRI (benchmarks/mri.py)
+_ROOT_SPREAD = 2.7  # mm by which the front of the tongue misses the root in MRI (benchmarks/mri.py)
 _CLOSED, _OPEN = 0.5, 1.0  # mm: a closure's mark fades out between these gaps
 _ORAL, _NASAL = 0.25, 0.6  # the breath through the nose fades in between these lowerings
 _LEAST_VELUM_SHARE = 0.65  # of its lowering, which a velum keeps when the tongue pushes it up

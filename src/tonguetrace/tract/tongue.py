@@ -202,12 +202,14 @@ class Tract:
 
     @cached_property
     def _drawn_modes(self) -> np.ndarray:
-        """Sensors that end well short of the dorsum fit it wildly, so behind them it is drawn calmer."""
-        last, modes = self.sites[-1], anatomy.DRAWN_MODES.astype(np.float32)
-        trust = np.interp(last, [anatomy.DORSUM + 1.5, anatomy.DORSUM + 5], [1, 0.25])
-        calm = np.interp(np.arange(len(OUTLINE)), [last - 4, last], [trust, 1])
-        modes[PARAMETERS.index("dorsum_raise")] *= calm[:, None]
-        return modes
+        """Sensors that end well short of the dorsum fit it wildly, so it mostly follows the last of them."""
+        last, modes = self.sites[-1:], anatomy.DRAWN_MODES
+        trust = np.interp(last[0], [anatomy.DORSUM + 1.5, anatomy.DORSUM + 5], [1, 0.2])
+        if trust < 1:
+            stretch = [anatomy.ROOT + 4, anatomy.DORSUM - 4, last[0], last[0] + 1]
+            own = np.interp(np.arange(len(OUTLINE)), stretch, [1, trust, trust, 1])[:, None]
+            modes = own * modes + (1 - own) * along(modes, last)
+        return modes.astype(np.float32)
 
     @cached_property
     def _design(self) -> np.ndarray:
