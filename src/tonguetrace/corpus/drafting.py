@@ -19,7 +19,7 @@ from tonguetrace.io.paths import PathLike, stored_path
 from tonguetrace.io.readers.registry import MOTION_SUFFIXES
 from tonguetrace.io.suffixes import AUDIO_SUFFIXES, LABEL_SUFFIXES, VIDEO_SUFFIXES
 from tonguetrace.io.writing import claim
-from tonguetrace.motion.plausibility import implausible_range, misplaced_sensors
+from tonguetrace.motion.plausibility import anatomy_fault
 
 _SUFFIXES = {
     "motion": MOTION_SUFFIXES,
@@ -140,7 +140,5 @@ def _fits(folder: Path, recipe: str, draft: MotionDraft) -> bool:
         motions = [take.motion() for take in spread_over(named, 3)]
     except TonguetraceError:
         return False
-    usable = [
-        m for m in motions if "tongue_tip_z" in m and not (implausible_range(m) or misplaced_sensors(m))
-    ]
+    usable = [motion for motion in motions if "tongue_tip_z" in motion and not anatomy_fault(motion)]
     return len(usable) > len(motions) / 2 and draft.agrees_with(corpus.description.motion.sensors)

@@ -16,7 +16,7 @@ from tonguetrace.tracks import Tracks
 if TYPE_CHECKING:
     from tonguetrace.io.sound import Sound
 
-SUFFIXES_BESIDE = {"sound": ".wav", "labels": ".TextGrid", "palate": ".palate.csv"}
+_SUFFIXES_BESIDE = {"sound": ".wav", "labels": ".TextGrid", "palate": ".palate.csv"}
 
 
 def save_take(
@@ -29,8 +29,8 @@ def save_take(
     original: Path | None = None,
     beside: bool = False,
     force: bool = False,
-) -> list[str]:
-    """Write a take, and return which of "sound", "labels" and "palate" the format could not hold.
+) -> None:
+    """Write as much of a take as the format of `path` can hold.
 
     An MVIEW file (`.mat`) holds them all, and all else that the MVIEW file `original` has. Other formats
     hold only tracks; with `beside`, the rest goes to `NAME.wav`, `NAME.TextGrid` and `NAME.palate.csv`.
@@ -41,13 +41,13 @@ def save_take(
             write_mview_take(
                 tracks, partial, output.path, sound=sound, tiers=tiers, palate=palate, original=original
             )
-        return []
+        return
     given = {"sound": sound is not None, "labels": bool(tiers), "palate": palate is not None}
-    parts = [part for part, is_given in given.items() if is_given]
-    others = {part: _claim_beside(output, SUFFIXES_BESIDE[part]) for part in parts if beside}
+    parts = [part for part, is_given in given.items() if is_given and beside]
+    others = {part: _claim_beside(output, _SUFFIXES_BESIDE[part]) for part in parts}
     save_tracks([tracks], output)
     if not beside:
-        return parts
+        return
     if sound is not None:
         _write_sound(others["sound"], sound)
     if tiers:
@@ -55,7 +55,6 @@ def save_take(
     if palate is not None:
         headings = [f"{axis} (mm)" for axis in ("xz" if palate.shape[1] == 2 else "xyz")]
         write_rows(others["palate"], [dict(zip(headings, point, strict=True)) for point in palate])
-    return []
 
 
 def holds_a_take(path: PathLike) -> bool:

@@ -21,7 +21,7 @@ from tonguetrace.io.saving import TRACK_SUFFIXES
 from tonguetrace.io.take_saving import holds_a_take, save_take
 from tonguetrace.io.writing import Output, claim
 from tonguetrace.motion.derived import derive_channels
-from tonguetrace.motion.plausibility import implausible_range, misplaced_sensors
+from tonguetrace.motion.plausibility import anatomy_fault
 from tonguetrace.tracks import Tracks
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def _checked_tracks(source: Path, layout: Layout, orientations: bool) -> Tracks:
     tracks = load_tracks(source, layout, orientations=orientations)
     if not tracks.channels:
         raise TonguetraceError(f"{source}: has no channels to write")
-    if doubt := implausible_range(tracks) or misplaced_sensors(tracks, layout.axes):
+    if doubt := anatomy_fault(tracks, layout.axes):
         notices.warning(f"{source}: {doubt}")
     return tracks
 

@@ -37,6 +37,11 @@ _LEAST_DISTANCE = 2.0  # mm. Closer sensors show no direction.
 _Places = dict[str, np.ndarray]
 
 
+def anatomy_fault(tracks: Tracks, axes: str | None = None) -> str | None:
+    """The finding of `implausible_range`, or else that of `misplaced_sensors`."""
+    return implausible_range(tracks) or misplaced_sensors(tracks, axes)
+
+
 def implausible_range(tracks: Tracks) -> str | None:
     """Why these cannot be millimetres of a mouth or face, or None if they can."""
     if PIXELS in tracks.units.values():
