@@ -35,9 +35,11 @@ def parse_description(document: Document, source: PathLike = "description") -> D
     version = document.get("format")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise TonguetraceError(f"{source}: was written for a later tonguetrace; upgrade to use it")
-    _validated(document, source)
+    as_written = _validated(document, source)
+    if not as_written.speakers:
+        return as_written
     shared = {key.name: document[key.name] for key in fields(Settings) if key.name in document}
-    speakers = {name: _overridden(shared, own) for name, own in document.get("speakers", {}).items()}
+    speakers = {name: _overridden(shared, own) for name, own in document["speakers"].items()}
     return _validated(document | {"speakers": speakers}, source)
 
 

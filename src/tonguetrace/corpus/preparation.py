@@ -195,8 +195,9 @@ class _Preparer:
         positions = frames.without_orientations(tracks)
         if self.steps.low_pass:
             positions = cleaning.low_pass(positions, self.steps.low_pass)
-        if self.steps.rate:
-            positions = cleaning.resample(positions, self.steps.rate)
+        if self.steps.rate is None:
+            return tracks.with_channels(positions.channels)
+        positions = cleaning.resample(positions, self.steps.rate)
         nearest = np.interp(positions.time, tracks.time, np.arange(len(tracks))).round().astype(int)
         return replace(tracks.frames(nearest), time=positions.time).with_channels(positions.channels)
 

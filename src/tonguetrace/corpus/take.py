@@ -30,7 +30,7 @@ from tonguetrace.model.file import Model
 from tonguetrace.motion import cleaning
 from tonguetrace.motion.derived import derive_channels
 from tonguetrace.motion.frames import without_orientations
-from tonguetrace.motion.plausibility import implausible_range, misplaced_sensors
+from tonguetrace.motion.plausibility import anatomy_fault
 from tonguetrace.motion.sensors import renamed, standard_names, with_standard_names
 from tonguetrace.tracks import Progress, Tracks
 from tonguetrace.tract.adapt import tract_of
@@ -203,7 +203,7 @@ class Take:
         if not self.has_motion:
             return self.estimate
         motion = self.motion()
-        if doubt := implausible_range(motion) or misplaced_sensors(motion, self.settings.motion.axes):
+        if doubt := anatomy_fault(motion, self.settings.motion.axes):
             notices.warning(f"{self.name}: {doubt}")
         return motion
 

@@ -73,7 +73,7 @@ def fill_gaps(tracks: Tracks, *, max_gap: float = MAX_GAP) -> Tracks:
 
     filled, time, step = {}, tracks.time, 1 / tracks.rate
     for name, original in tracks.channels.items():
-        if not np.isnan(original).any():
+        if not 0 < np.isnan(original).sum() < len(original):
             continue
         values, known = original.copy(), np.flatnonzero(np.isfinite(original))
         for start, stop in runs(np.isnan(original)):
@@ -105,7 +105,7 @@ def low_pass(tracks: Tracks, cutoff: float) -> Tracks:
     known = np.isfinite(values)
     whole = known.all(axis=0)
     # Most channels have no gap, and one call filters them all.
-    groups = [np.flatnonzero(whole), *np.flatnonzero(~whole)[:, None]]
+    groups = [np.flatnonzero(whole), *np.flatnonzero(~whole & known.any(axis=0))[:, None]]
     for columns in filter(len, groups):
         for start, stop in unbroken_stretches(tracks, known[:, columns[0]]):
             stretch = values[start:stop, columns]
