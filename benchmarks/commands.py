@@ -1,13 +1,13 @@
-"""Every command at one and ten times a usual size: a Markdown table of seconds and peak MB.
+"""Every command at one and ten times a usual size: seconds and peak MB.
 
 The function's time is that of the same call in a process that has already imported everything.
 """
 
 import contextlib
 import io
-import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from benchmarks.common import (
     samples_of,
     use_local_face_model,
 )
+from benchmarks.tables import record
 from simulation import made
 from tonguetrace import invert
 from tonguetrace.cli import main
@@ -63,11 +64,17 @@ def corpus(folder: Path, takes: int) -> list[object]:
 
 
 def reading(folder: Path, sentences: int) -> list[object]:
-    from training.coach import corpus_words
-
-    chosen = [u for u in held_out_speech() if 20 < len(u.words) < 35 and corpus_words(u)][:sentences]
+    chosen = [take for take in held_out_speech() if 20 < len(take.words.split()) < 35][:sentences]
     path = made.wav(folder / "reading.wav", np.concatenate([samples_of(u.path) for u in chosen]))
-    return [path, "--text", " ".join(word for u in chosen for word in u.words)]
+    return [path, "--text", " ".join(take.words for take in chosen)]
+
+
+def transcribed(folder: Path, sentences: int) -> Path:
+    for take in held_out_speech()[:sentences]:
+        (folder / "read" / take.speaker).mkdir(parents=True, exist_ok=True)
+        (link := folder / "read" / take.speaker / take.path.name).symlink_to(take.path)
+        link.with_suffix(".lab").write_text(take.words)
+    return folder / "read"
 
 
 def boards(folder: Path, repeats: int) -> list[object]:
@@ -102,6 +109,8 @@ CASES: dict[tuple[str, str], Case] = {
         f / "a.svg",
     ],
     ("gestures", "1 min of tracks"): lambda f, n: ["gestures", tracks(f, 60 * n), "-o", f / "a.csv"],
+    ("align", "5 files of 13 s"): lambda f, n: ["align", transcribed(f, 5 * n), "-o", f / "aligned"],
+    ("measure", "5 files of 13 s"): lambda f, n: ["measure", transcribed(f, 5 * n), "-o", f / "a.csv"],
     ("coach", "a sentence of 10 s"): lambda f, n: ["coach", *reading(f, n)],
     ("convert", "20 s of AG501"): lambda f, n: ["convert", sweep(f, n), "-o", f / "a.csv"],
     ("describe", "10 takes"): lambda f, n: ["describe", corpus(f, 10 * n)[0], "-o", f / "new.toml"],
@@ -143,23 +152,27 @@ CASES: dict[tuple[str, str], Case] = {
 }
 
 
-def row(command: str, size: str, case: Case) -> str:
-    cells = []
-    for scale in (1, 10):
+def row(command: str, size: str, case: Case) -> dict[str, object]:
+    cells: dict[str, object] = {"Command": f"`{command}`", "Usual size": size}
+    for scale, prefix in ((1, ""), (10, "×10: ")):
         with tempfile.TemporaryDirectory() as name, contextlib.redirect_stdout(io.StringIO()):
-            arguments = list(map(str, case(Path(name), scale)))
-
-            def again(name: str = name, arguments: list[str] = arguments) -> None:
-                Path(name, "new.toml").unlink(missing_ok=True)
-                assert main(arguments) == 0
-
+            arguments = [*map(str, case(Path(name), scale)), "--force"]
             seconds, megabytes = run_command(*arguments)
-            cells += [f"{seconds:.1f}", f"{best_time(again, 2 if scale == 1 else 1):.2f}", f"{megabytes:.0f}"]
-    return f"| `{command}` | {size} | {' | '.join(cells)} |"
+            function = best_time(partial(main, arguments), 2 if scale == 1 else 1)
+        cells |= {
+            f"{prefix}Seconds": round(seconds, 1),
+            f"{prefix}Function": round(function, 2),
+            f"{prefix}MB": round(megabytes),
+        }
+    print(*cells.values(), flush=True)
+    return cells
 
 
 if __name__ == "__main__":
     use_local_face_model()
-    for (command, size), case in CASES.items():
-        if command.split()[0].strip(",") in sys.argv[1:] or not sys.argv[1:]:
-            print(row(command, size, case), flush=True)
+    formats = {
+        f"{prefix}{name}": style
+        for prefix in ("", "×10: ")
+        for name, style in (("Seconds", ".1f"), ("Function", ".2f"))
+    }
+    record("commands", [row(command, size, case) for (command, size), case in CASES.items()], formats)

@@ -1,28 +1,16 @@
-"""Speed and memory: against SPARC's encoder, from cold, in batches, streaming, and in the browser."""
+"""Speed and memory: against SPARC's encoder, from cold, in batches and streaming."""
 
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-import cv2
 import numpy as np
 from scipy.io import wavfile
 
-from benchmarks.common import (
-    DATA,
-    best_time,
-    long_speech,
-    run_command,
-    run_parts,
-    run_python,
-    samples_of,
-    show,
-    use_local_face_model,
-)
-from simulation import made
-from tonguetrace import Stream, invert, view
-from tonguetrace.io.video import read_pictures
+from benchmarks.common import best_time, long_speech, run_command, run_parts, run_python, samples_of
+from benchmarks.tables import record
+from tonguetrace import Stream, invert
 
 FOLDER = Path((_scratch := tempfile.TemporaryDirectory()).name)
 
@@ -65,121 +53,72 @@ def against_sparc() -> None:
             run_command("invert", path, "-o", FOLDER / "a.csv")[0],
             60 * best_time(encode, 1),
         )
-        for _ in range(7)
+        for _ in range(5)
     ]
     function, command, sparc = np.median(turns, axis=0)
-    show(
-        "Times real time",
-        {"function": 600 / function, "command": 600 / command, "SPARC's encoder": 600 / sparc},
-    )
-    show("Times SPARC's encoder", {"function": sparc / function, "command": sparc / command})
+    rows = [
+        {
+            "Ten minutes of speech, from file to CSV": name,
+            "Times real time": 600 / seconds,
+            "Times SPARC's encoder": sparc / seconds,
+        }
+        for name, seconds in (("The function", function), ("The command", command))
+    ]
+    record("against-sparc", rows, {"Times real time": ".0f", "Times SPARC's encoder": ".0f"})
 
 
-def cold_run() -> None:
+def _cold_run() -> dict[str, float]:
     path = long_speech(FOLDER / "short.wav", 3)
-    ours = min(run_command("invert", path, "-o", FOLDER / "a.csv")[0] for _ in range(7))
-    imports = min(run_python(["-c", "import numpy, onnxruntime, av"])[0] for _ in range(7))
-    show("Cold run on 3 s", {"s": ours, "imports alone": imports, "ratio": ours / imports})
+    ours = min(run_command("invert", path, "-o", FOLDER / "a.csv")[0] for _ in range(5))
+    imports = min(run_python(["-c", "import numpy, onnxruntime, av"])[0] for _ in range(5))
+    return {
+        "A cold run on a 3 s clip, s": ours,
+        "The same, times a Python that imports NumPy, ONNX Runtime and PyAV": ours / imports,
+    }
 
 
-def memory() -> None:
-    for minutes in (1, 60, 180):
-        show(
-            f"{minutes} minutes, s and MB",
-            run_command("invert", long_speech(FOLDER / "long.wav", 60 * minutes), "-o", FOLDER / "a.csv"),
+def _memory() -> dict[str, int]:
+    return {
+        f"Peak MB on {minutes} min of sound": round(
+            run_command("invert", long_speech(FOLDER / "long.wav", 60 * minutes), "-o", FOLDER / "a.csv")[1]
         )
+        for minutes in (1, 60)
+    }
 
 
-def batches() -> None:
+def _batches(files: int = 1000) -> dict[str, float]:
     samples = wavfile.read(long_speech(long := FOLDER / "ten-minutes.wav", 600))[1]
     (FOLDER / "many").mkdir()
-    for index in range(2000):
+    for index in range(files):
         wavfile.write(FOLDER / f"many/{index}.wav", 16000, samples[4000 * index :][:48000])
     one, two = (
         run_command("invert", FOLDER / "many", "-o", FOLDER / f"by-{n}", "--jobs", n, OMP_NUM_THREADS="1")[0]
         for n in (1, 2)
     )
-    same = all(
-        path.read_bytes() == (FOLDER / "by-2" / path.name).read_bytes()
-        for path in (FOLDER / "by-1").glob("*.csv")
-    )
     whole = run_command("invert", long, "-o", FOLDER / "a.csv")[0]
-    show("2,000 files of 3 s", {"one worker, s": one, "two": two, "ratio": one / two, "same": same})
-    show("Their speed as a share of one long file's", (6000 / two) / (600 / whole))
-    show(
-        "Core hours for a thousand hours",
-        {"of 3 s files": 1000 * 2 * two / 6000, "of long files": 1000 * 2 * whole / 600},
-    )
-    show("A rerun with nothing to do, s", run_command("invert", FOLDER / "many", "-o", FOLDER / "by-2")[0])
+    return {
+        f"{files:,} files of 3 s: times as fast with two workers as with one": one / two,
+        "Core hours for a thousand hours in such files, scaled from that run": 1000 * 2 * two / (3 * files),
+        "The same in long files": 1000 * 2 * whole / 600,
+    }
 
 
-def streaming() -> None:
-    for rate in (16000, 48000):
-        pieces = np.split(np.repeat(samples_of(long_speech(FOLDER / "a.wav", 30)), rate // 16000), 1500)
-        stream, started = Stream(rate), time.process_time()
-        for piece in pieces:
-            stream.push(piece)
-        show(f"Share of one core, 20 ms pieces at {rate} Hz", (time.process_time() - started) / 30)
+def _streaming() -> dict[str, float]:
+    pieces = np.split(np.repeat(samples_of(long_speech(FOLDER / "a.wav", 30)), 3), 1500)
+    stream, started = Stream(48000), time.process_time()
+    for piece in pieces:
+        stream.push(piece)
+    return {
+        "Per cent of one core for a stream, in 20 ms pieces at 48 kHz": 100
+        * (time.process_time() - started)
+        / 30
+    }
 
 
-def live() -> None:
-    from playwright.sync_api import sync_playwright
-
-    use_local_face_model()
-    frames = (
-        cv2.resize(picture.whole()[..., ::-1], (640, 480))
-        for picture in read_pictures(DATA / "grid/s2/swwp2s.mpg")
-    )
-    (FOLDER / "camera.mjpeg").write_bytes(
-        b"".join(cv2.imencode(".jpg", frame)[1].tobytes() for frame in frames)
-    )
-    devices = made.fake_devices(long_speech(FOLDER / "voice.wav", 30), FOLDER / "camera.mjpeg")
-    with (
-        sync_playwright() as playwright,
-        made.chromium(playwright, *devices) as browser,
-        made.live_server() as (address, _),
-    ):
-        page = browser.new_page()
-        page.goto(address)
-        for button, inputs in (("#start", "microphone"), ("#camera", "microphone and camera")):
-            page.click(button)
-            page.wait_for_timeout(3000)
-            page.evaluate("delays.length = 0")
-            page.wait_for_timeout(15000)
-            delays = page.evaluate("delays")
-            show(
-                f"Sound to tongue, {inputs}",
-                {
-                    "median, ms": np.median(delays),
-                    "95th percentile": np.percentile(delays, 95),
-                    "draws a second": len(delays) / 15,
-                },
-            )
-        show("The camera's caption", page.inner_text("#face"))
-
-
-def long_page() -> None:
-    from playwright.sync_api import sync_playwright
-
-    path = view(long_speech(FOLDER / "ten-minutes.wav", 600), FOLDER / "a.html")
-    frame_gaps = """new Promise(done => {
-        const times = [], gaps = () => times.slice(1).map((time, i) => time - times[i]);
-        const tick = time => times.push(time) < 180 ? requestAnimationFrame(tick) : done(gaps());
-        requestAnimationFrame(tick);
-    })"""
-    with sync_playwright() as playwright, made.chromium(playwright) as browser:
-        page, started = browser.new_page(), time.perf_counter()
-        page.goto(path.as_uri())
-        page.wait_for_selector("#timeline[data-span]")
-        show("Ten minutes", {"MB": path.stat().st_size / 1e6, "s to open": time.perf_counter() - started})
-        for key, zoom in (("Space", "8 s"), ("0", "all")):
-            page.keyboard.press(key)
-            gaps = page.evaluate(frame_gaps)
-            show(
-                f"Playing, with {zoom} in view",
-                {"frames a second": 1000 / np.mean(gaps), "95th percentile gap, ms": np.percentile(gaps, 95)},
-            )
+def costs() -> None:
+    figures = _cold_run() | _memory() | _batches() | _streaming()
+    record("costs", [{"": name, "Figure": value} for name, value in figures.items()], {"Figure": ".3g"})
 
 
 if __name__ == "__main__":
-    run_parts([against_sparc, cold_run, memory, batches, streaming, live, long_page])
+    run_parts([against_sparc, costs])

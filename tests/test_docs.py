@@ -1,5 +1,9 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import doctest
+import importlib
+import inspect
+import pkgutil
 import re
 import shlex
 import shutil
@@ -15,7 +19,7 @@ from tonguetrace.cli import parse
 from tonguetrace.corpus.description_file import parse_description
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 
 
@@ -67,3 +71,25 @@ def test_links_lead_somewhere(path):
 def test_the_api_page_names_all_that_is_public():
     page = (ROOT / "docs/api.md").read_text("utf-8")
     assert [name for name in tonguetrace.__all__ if f"`{name}" not in page] == ["__version__"]
+
+
+PUBLIC = [name for name in tonguetrace.__all__ if not name.startswith("_")]
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_public_names_explain_themselves_and_refuse_a_mistyped_keyword(name):
+    public = getattr(tonguetrace, name)
+    assert inspect.getdoc(public)
+    if inspect.isfunction(public):
+        assert ">>>" in public.__doc__
+        kinds = [parameter.kind for parameter in inspect.signature(public).parameters.values()]
+        assert inspect.Parameter.VAR_KEYWORD not in kinds
+
+
+def test_docstring_examples_run(desk):
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    public = {name: getattr(tonguetrace, name) for name in PUBLIC} | {"tonguetrace": tonguetrace}
+    for found in pkgutil.walk_packages(tonguetrace.__path__, "tonguetrace."):
+        for test in doctest.DocTestFinder().find(importlib.import_module(found.name), extraglobs=public):
+            runner.run(test)
+    assert runner.tries > len(PUBLIC) and not runner.failures
