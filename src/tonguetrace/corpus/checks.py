@@ -45,7 +45,7 @@ def check(
     after any head correction that the description asks for. Without `with_sound`, lengths and lags
     are left out, which is quick. `output` is a .csv to write.
 
-    >>> print(check("lab"))  # doctest: +SKIP
+    >>> print(check("lab", with_sound=False))
     16 takes of 2 speakers; 0 with findings.
     """
     corpus = open_corpus(corpus, recipe=recipe, speakers=speakers, texts=texts)

@@ -110,8 +110,8 @@ def open_corpus(
 
     No take is read yet. `speakers` and `texts` select some, as `Corpus.only` does, also from a `Corpus`.
 
-    >>> corpus = open_corpus("stem", recipe="stem-e2va", speakers=["CXYF"], texts=["1-12"])  # doctest: +SKIP
-    >>> corpus.takes[0].motion().points  # doctest: +SKIP
+    >>> [take.name for take in open_corpus("lab", speakers=["A"], texts=["1-2"])]
+    ['A_01', 'A_02']
     """
     corpus = path if isinstance(path, Corpus) else _opened(Path(path), recipe)
     return corpus.only(speakers, texts) if speakers or texts else corpus

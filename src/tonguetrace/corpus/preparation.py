@@ -64,7 +64,8 @@ def prepare(
     override them. `format` is "csv", "mat" (MVIEW, with sound and labels) or "ssff". The folder is
     left as made with one setting throughout, or else without its `corpus.toml`.
 
-    >>> clean = prepare("lab", "clean", low_pass=15).corpus  # doctest: +SKIP
+    >>> print(prepare("lab", "filtered", low_pass=15).corpus)
+    16 takes of 2 speakers
     """
     corpus = open_corpus(corpus, recipe=recipe, speakers=speakers, texts=texts)
     options: dict[str, Any] = {

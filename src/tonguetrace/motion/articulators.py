@@ -35,6 +35,7 @@ _AT_PLACE = {
 def articulator_of(sound: Phone, available: Collection[str]) -> Articulator | None:
     """The best of the `available` points and channels, or else the usual one; None for a glottal or a vowel.
 
+    >>> from tonguetrace.phonetics.ipa import phone
     >>> articulator_of(phone("ŋ"), ["tongue_tip", "tongue_body"]).name
     'tongue_body'
     """
