@@ -42,6 +42,11 @@ def voxangeles() -> Iterator[tuple[Path, list[Interval]]]:
         yield path, _in_ipa(phones)
 
 
+def typed(phones: Sequence[Interval]) -> str:
+    """As `align` takes them, in one word. Nothing tells it where the pauses are."""
+    return " ".join(phone.label for phone in phones) + " |"
+
+
 def edge_errors(found: Sequence[Interval], true: Sequence[Interval]) -> list[float]:
     """Of each interval's start and end, in seconds."""
     return [ours[side] - theirs[side] for ours, theirs in zip(found, true, strict=True) for side in (0, 1)]

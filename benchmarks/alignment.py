@@ -3,16 +3,17 @@
 python -m benchmarks.alignment [words] [phones] [hour] [speed] [table]
 """
 
+import os
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from scipy.io import wavfile
 
 import tonguetrace
-from benchmarks.aligned_sets import SCORED_REGIONS, Sentence, edge_errors, summary, timit, voxangeles
+from benchmarks.aligned_sets import SCORED_REGIONS, Sentence, edge_errors, summary, timit, typed, voxangeles
 from benchmarks.common import DATA, run_command, run_parts, samples_of
 from benchmarks.tables import record
 from tonguetrace.io.labels import Interval, write_textgrid
@@ -33,13 +34,21 @@ class Pocketsphinx:
         return all(map(self.decoder.lookup_word, text.lower().split()))
 
     def words(self, samples: np.ndarray, text: str) -> list[Interval]:
-        """Its first pass, which places words. Phones would take a second."""
+        """Its first pass, which places words."""
         self.decoder.set_align_text(text.lower())
+        self._decode(samples)
+        spoken = (own for own in self.decoder.seg() or () if own.word[0] not in "<[(")
+        return [Interval(own.start_frame / 100, (own.end_frame + 1) / 100, own.word) for own in spoken]
+
+    def words_and_phones(self, samples: np.ndarray, text: str) -> None:
+        self.words(samples, text)
+        self.decoder.set_alignment()
+        self._decode(samples)
+
+    def _decode(self, samples: np.ndarray) -> None:
         self.decoder.start_utt()
         self.decoder.process_raw(_pcm(samples).tobytes(), full_utt=True)
         self.decoder.end_utt()
-        spoken = (own for own in self.decoder.seg() or () if own.word[0] not in "<[(")
-        return [Interval(own.start_frame / 100, (own.end_frame + 1) / 100, own.word) for own in spoken]
 
 
 def words() -> None:
@@ -55,11 +64,7 @@ def words() -> None:
     whole = {
         name: [s for s in sentences if len(tiers[s.path]) == len(s.words)] for name, tiers in found.items()
     }
-    sets = {
-        "Intact": [own for own in sentences if own.is_intact],
-        "All that pocketsphinx aligns": whole["pocketsphinx"],
-        "All": sentences,
-    }
+    sets = {"Intact": [own for own in sentences if own.is_intact], "All": sentences}
     rows = []
     for title, chosen in sets.items():
         for name, tiers in found.items():
@@ -76,8 +81,7 @@ def phones() -> None:
     for title, takes in {"VoxAngeles": list(voxangeles()), "TIMIT, intact": english}.items():
         errors = []
         for path, true in takes:
-            typed = " | ".join(" ".join(p.label for p in run) for run in _between_pauses(true))
-            errors += edge_errors(tonguetrace.align(path, phones=f"{typed} |")["phones"], true)
+            errors += edge_errors(tonguetrace.align(path, phones=typed(true))["phones"], true)
         rows.append({"Set": title, "Files": len(takes), **summary(errors)})
     record("alignment-phones", rows, FORMATS)
 
@@ -120,16 +124,17 @@ def hour() -> None:
 def speed() -> None:
     """From samples in memory to edges, by CPU time, once each aligner has loaded its model."""
     peer = Pocketsphinx()
-    known = [(path, text) for path, text in _librispeech()[::7] if peer.knows(text)][:20]
+    known = [(path, text) for path, text in _librispeech()[::7] if peer.knows(text)][:10]
     short = [(samples_of(path), text) for path, text in known]
     long = [(np.concatenate([samples for samples, _ in short]), " ".join(text for _, text in short))]
     aligners = {
         "tonguetrace": lambda samples, text: tonguetrace.align(samples, sample_rate=SAMPLE_RATE, text=text),
-        "pocketsphinx": peer.words,
+        "pocketsphinx": peer.words_and_phones,
+        "pocketsphinx, words only": peer.words,
     }
     seconds, rows = len(long[0][0]) / SAMPLE_RATE, []
     for title, takes in {
-        "20 utterances": short,
+        "10 utterances": short,
         f"The same as one file of {seconds / 60:.0f} min": long,
     }.items():
         speeds = {}
@@ -138,14 +143,21 @@ def speed() -> None:
             started = time.process_time()
             for take in takes:
                 align(*take)
-            speeds[f"{name}, × real time"] = seconds / (time.process_time() - started)
-        ours, theirs = speeds.values()
-        rows.append({"Input": title, **speeds, "Ratio": ours / theirs})
-    record("alignment-speed", rows, dict.fromkeys(speeds, ".0f") | {"Ratio": ".1f"})
+            speeds[name] = seconds / (time.process_time() - started)
+        rows += [
+            {
+                "Input": title,
+                "Aligner": name,
+                "× real time": own,
+                "tonguetrace's ratio": speeds["tonguetrace"] / own,
+            }
+            for name, own in speeds.items()
+        ]
+    record("alignment-speed", rows, {"× real time": ".0f", "tonguetrace's ratio": ".1f"})
 
 
 def table() -> None:
-    """Whole commands in fresh processes, with one job."""
+    """Whole commands in fresh processes, with one job, by CPU time."""
     with tempfile.TemporaryDirectory() as name:
         folder, rows = Path(name), []
         for number, (path, text) in enumerate(_librispeech()[::25][:40]):
@@ -162,10 +174,10 @@ def table() -> None:
             "50,000 intervals in 17 min": long,
         }.items():
             apart = sum(
-                run_command(command, source, "-o", folder / f"{command}-{source.stem}", "--jobs", 1)[0]
+                _cost(command, source, "-o", folder / f"{command}-{source.stem}", "--jobs", 1)[0]
                 for command in ("invert", "acoustics")
             )
-            seconds, megabytes = run_command("measure", source, "-o", folder / "table.csv", "--jobs", 1)
+            seconds, megabytes = _cost("measure", source, "-o", folder / "table.csv", "--jobs", 1)
             rows.append(
                 {
                     "Input": title,
@@ -177,6 +189,17 @@ def table() -> None:
     record("measure", rows, {"invert and acoustics, s": ".1f", "measure, s": ".1f", "measure, MB": ".0f"})
 
 
+def _cost(*arguments: object) -> tuple[float, float]:
+    """A command's CPU seconds and peak MB."""
+    before = os.times()
+    _, megabytes = run_command(*arguments)
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system,
+        megabytes,
+    )
+
+
 def _librispeech() -> list[tuple[Path, str]]:
     lines = (line.split(" ", 1) for line in (DATA / "librispeech/text").read_text().splitlines())
     return [(DATA / "librispeech" / name.partition("-")[0] / f"{name}.opus", text) for name, text in lines]
@@ -184,11 +207,6 @@ def _librispeech() -> list[tuple[Path, str]]:
 
 def _pcm(samples: np.ndarray) -> np.ndarray:
     return (samples.clip(-1, 1) * 32767).astype(np.int16)
-
-
-def _between_pauses(tier: Sequence[Interval]) -> Iterable[list[Interval]]:
-    cuts = [n for n in range(1, len(tier)) if tier[n].start > tier[n - 1].end]
-    return (list(tier[start:end]) for start, end in zip([0, *cuts], [*cuts, None], strict=True))
 
 
 def _share_near(found: list[Interval], expected: list[Interval]) -> float:

@@ -24,7 +24,9 @@ def heard(symbols):
     phones = np.full((FRAMES * len(symbols), len(INVENTORY)), -9, np.float32)
     phones[np.arange(len(phones)), np.repeat([INVENTORY.index(s) for s in symbols], FRAMES)] = 0
     nothing = np.zeros(len(phones), np.float32)
-    return Posteriors(INVENTORY, phones, np.zeros((len(phones), 3), np.float32), nothing, nothing > 0)
+    return Posteriors(
+        INVENTORY, phones, np.zeros((len(phones), 3), np.float32), nothing[:, None], nothing > 0
+    )
 
 
 def made_words(count, seed):

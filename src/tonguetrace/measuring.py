@@ -1,7 +1,7 @@
 """From a folder of recordings to one table."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -99,8 +99,7 @@ def measure(
     measurer = TakeMeasurer(fractions, names, derived, language, _absolute(dictionary), notation)
     parts, reviews, failed = _measure_each(measurer, takes, jobs, scheduler, progress, on_failure)
     context, values, middles = joined(parts)
-    if missing := [name for name in names or () if name not in values]:
-        raise TonguetraceError(f"no take has the channel {', '.join(missing)}; speeds need --derived")
+    _check_channels(names or (), values, takes)
     tracts = {part.context["file"][0]: part.tract for part in parts}
     table = PhoneTable(
         context, values, fractions, bool(trajectories), normalise, middles, tracts, reviews, failed
@@ -122,6 +121,12 @@ def _fractions(at: float | Sequence[float], trajectories: int | None) -> list[fl
     if not 2 <= trajectories <= MOST_STEPS:
         raise TonguetraceError(f"a trajectory has 2 to {MOST_STEPS} steps, not {trajectories}")
     return np.linspace(0, 1, trajectories).tolist()
+
+
+def _check_channels(names: Sequence[str], found: Collection[str], takes: list[Take]) -> None:
+    for name in names:
+        if name not in found and all(replace(take).our_name(name) not in found for take in takes):
+            raise TonguetraceError(f"no take has the channel {name}; speeds need --derived")
 
 
 def _absolute(given: Any) -> Any:

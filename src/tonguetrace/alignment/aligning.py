@@ -4,7 +4,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -26,6 +26,9 @@ from tonguetrace.phonetics.words import Token
 from tonguetrace.tracks import Progress
 
 Alignments = dict[str, Alignment]  # by speaker; one without a name is ""
+
+# A foreign sound that the model hears badly must not be passed over as other speech.
+_PHONE_COSTS = replace(DEFAULT_COSTS.forcing(), extra_frame=2.5)
 
 
 def align(
@@ -171,7 +174,7 @@ class Aligner:
     def _align_channel(
         self, sound: SoundSource, utterances: Sequence[_Utterance]
     ) -> Iterator[tuple[str, Alignment]]:
-        costs = DEFAULT_COSTS.forcing() if self.takes_phones else DEFAULT_COSTS
+        costs = _PHONE_COSTS if self.takes_phones else DEFAULT_COSTS
         heard = _Heard(self.hear(sound))
         next_starts = [utterance.start for utterance in utterances[1:]] + [math.inf]
         for utterance, next_start in zip(utterances, next_starts, strict=False):

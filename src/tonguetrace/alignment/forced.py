@@ -17,6 +17,8 @@ DEFAULT_COSTS = Costs()
 # Seconds. A shorter silence is a stop's closure or a glottal stop, and no pause.
 _SHORTEST_PAUSE, _SHORTEST_PAUSE_IN_WORD = 0.03, 0.25
 _FEWEST_HIDDEN = 3  # phones; fewer are only the ends of the words on either side of a noise
+# Before a pause of so many seconds, the last few phones are so many times longer, in TIMIT's regions 1 and 3.
+_PHRASE_END, _FINAL_PHONES, _FINAL_LENGTHENING = 0.15, 3, 1.8
 _SLOWEST = 2.5  # times the usual lengths; a longer noise must hide a pause too
 
 
@@ -110,7 +112,10 @@ def _spread_under_noise(stretches: list[Stretch], posteriors: Posteriors) -> lis
         phones = [own for own in touched if own.unit.kind is Kind.PHONE]
         usual = sum(usual_length(own.unit.symbol) for own in phones)
         if len(phones) >= _FEWEST_HIDDEN and end - start < _SLOWEST * usual:
-            spread = _spread(phones, start, end)
+            goes_on = any(
+                own.unit.kind is Kind.PHONE and 0 <= own.start - end < _PHRASE_END for own in stretches
+            )
+            spread = _spread(phones, start, end, ends_phrase=not goes_on)
             first, last = spread[0].start, spread[-1].end
             before = [own._replace(end=min(own.end, first)) for own in stretches if own.start < first]
             after = [own._replace(start=max(own.start, last)) for own in stretches if own.end > last]
@@ -118,10 +123,13 @@ def _spread_under_noise(stretches: list[Stretch], posteriors: Posteriors) -> lis
     return stretches
 
 
-def _spread(phones: list[Stretch], start: float, end: float) -> list[Stretch]:
+def _spread(phones: list[Stretch], start: float, end: float, *, ends_phrase: bool) -> list[Stretch]:
     """By their usual lengths, and with no confidence. The first and the last may be heard in part."""
     heard = np.array([max(start - own.start, 0) + max(own.end - end, 0) for own in phones])
-    hidden = np.maximum([usual_length(own.unit.symbol) for own in phones] - heard, STEP)
+    usual = np.array([usual_length(own.unit.symbol) for own in phones])
+    if ends_phrase:
+        usual[-_FINAL_PHONES:] *= _FINAL_LENGTHENING
+    hidden = np.maximum(usual - heard, STEP)
     inner = start + (end - start) * hidden.cumsum()[:-1] / hidden.sum()
     edges = [min(phones[0].start, start), *inner.tolist(), max(phones[-1].end, end)]
     return [Stretch(edges[n], edges[n + 1], own.unit, -np.inf) for n, own in enumerate(phones)]

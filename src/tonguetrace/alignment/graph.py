@@ -18,13 +18,13 @@ from tonguetrace.phonetics.words import ANY_SPEECH, Reading, Token
 class Costs:
     """What a path pays for leaving the text, in the units of log posteriors summed over 10 ms frames.
 
-    They were chosen on TIMIT's regions 1 and 3 and on LibriSpeech; see `benchmarks/alignment.py`.
+    They were chosen on TIMIT's regions 1 and 3, and on open speech with words added and taken out.
     """
 
     pause: float = 4.0
     pause_in_word: float = 25.0
     short_phone: float = 3.0  # of two frames instead of at least three
-    extra_speech: float = 35.0  # for each stretch of speech that is not in the text
+    extra_speech: float = 40.0  # for each stretch of speech that is not in the text
     extra_frame: float = 1.5  # and for each of its frames
     unsaid: float = 30.0  # for each run of tokens that were not said; infinite to force them all
     unsaid_phone: float = 3.0  # and for each of their phones

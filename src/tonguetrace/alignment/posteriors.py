@@ -35,7 +35,7 @@ class Posteriors:
     inventory: Inventory
     phones: np.ndarray  # frames × inventory
     thirds: np.ndarray  # frames × 3: being in a phone's start, middle or end, less the likeliest; or zeros
-    change: np.ndarray  # how much the spectrum changes into each frame; or zeros
+    levels: np.ndarray  # frames × bands: log power; or zeros
     masked: np.ndarray  # whether a loud noise hides any speech in each frame
     first: int = 0  # the first row's number in the whole recording
 
@@ -50,14 +50,14 @@ class Posteriors:
             phones, thirds = estimate.fine_phones.reshape(-1, len(inventory)), estimate.thirds.reshape(-1, 3)
             thirds = thirds - thirds.max(axis=1, keepdims=True)
         nothing = np.zeros(len(phones), np.float32)
-        return cls(inventory, phones, thirds, nothing, nothing > 0, round(estimate.time[0] / STEP))
+        return cls(inventory, phones, thirds, nothing[:, None], nothing > 0, round(estimate.time[0] / STEP))
 
     @classmethod
     def concatenate(cls, stretches: Iterable["Posteriors"]) -> "Posteriors":
         parts = list(stretches)
-        arrays = zip(*((part.phones, part.thirds, part.change, part.masked) for part in parts), strict=True)
-        phones, thirds, change, masked = map(np.concatenate, arrays)
-        return cls(parts[0].inventory, phones, thirds, change, masked, parts[0].first)
+        arrays = zip(*((part.phones, part.thirds, part.levels, part.masked) for part in parts), strict=True)
+        phones, thirds, levels, masked = map(np.concatenate, arrays)
+        return cls(parts[0].inventory, phones, thirds, levels, masked, parts[0].first)
 
     def __len__(self) -> int:
         return len(self.phones)
@@ -74,7 +74,7 @@ class Posteriors:
         """The frames from `start` to `end`, which keep their times."""
         frames = np.ceil(np.array([start, end]) / STEP - 1e-6) - self.first
         rows = slice(*frames.clip(0, len(self)).astype(int).tolist())
-        arrays = self.phones[rows], self.thirds[rows], self.change[rows], self.masked[rows]
+        arrays = self.phones[rows], self.thirds[rows], self.levels[rows], self.masked[rows]
         return Posteriors(self.inventory, *arrays, self.first + rows.start)
 
     def match(self, symbols: Sequence[str]) -> np.ndarray:
@@ -115,8 +115,8 @@ def hear(
     inventory, watched = inventory_of(model), WatchedSound(sound)
     for estimate in run_model(model, watched, extras=EXTRAS, progress=progress):
         posteriors = Posteriors.of(estimate, inventory)
-        change, masked = watched.next_notes(len(posteriors))
-        yield estimate, replace(posteriors, change=change, masked=masked)
+        levels, masked = watched.next_notes(len(posteriors))
+        yield estimate, replace(posteriors, levels=levels, masked=masked)
 
 
 @cache

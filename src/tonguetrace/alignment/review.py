@@ -12,7 +12,7 @@ from tonguetrace.alignment.result import Alignment, some_of
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.table import write_rows
 
-# With its own text, 99% of LibriSpeech's words are surer than this; with another's, most are not.
+# With their own text, 19 words in 20 of read speech are surer than this, in any language tried.
 DOUBTFUL = 0.3
 _MOST_DOUBTFUL, _MOST_GUESSED = 0.1, 0.3  # shares of a file's words
 _MOST_OTHER_SPEECH = 0.5  # seconds

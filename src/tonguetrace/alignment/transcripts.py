@@ -10,7 +10,7 @@ from pathlib import Path
 from tonguetrace.alignment.speakers import speaker_of, tiers_of_kind
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.companions import companions
-from tonguetrace.io.labels import Interval, Tiers, is_transcript, read_labels, tier_speakers
+from tonguetrace.io.labels import Interval, Tiers, holds_labels, is_transcript, read_labels, tier_speakers
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.text import read_text
 
@@ -36,7 +36,8 @@ def untimed(text: str) -> Transcript:
 def find_transcript(recording: PathLike) -> Path | None:
     """The file of the recording's name that has its words: text or subtitles, or else an annotation."""
     files = (*companions(recording, "transcript"), *companions(recording, "labels"))
-    return next(filter(holds_transcript, files), None)
+    # An MVIEW file has its own words.
+    return next(filter(holds_transcript, files), Path(recording) if holds_labels(recording) else None)
 
 
 def holds_transcript(path: Path) -> bool:
@@ -46,7 +47,7 @@ def holds_transcript(path: Path) -> bool:
 
 def read_transcript(path: Path, tiers: Sequence[str] | None = None) -> Transcript:
     """`tiers` names an annotation's tiers of utterances. By default they are all that look like speech."""
-    if path.suffix.lower() in _ANNOTATIONS:
+    if path.suffix.lower() in _ANNOTATIONS or holds_labels(path):
         return _read_annotation(path, tiers)
     if path.suffix.lower() in _SUBTITLES:
         return _read_subtitles(path)

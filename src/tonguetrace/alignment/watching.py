@@ -1,4 +1,4 @@
-"""What the aligner takes from the sound itself: where its spectrum changes, and where a noise masks it."""
+"""What the aligner takes from the sound itself: a coarse spectrum, and where a noise masks it."""
 
 from collections.abc import Iterator
 
@@ -22,11 +22,11 @@ _QUIETENED = 0.3  # of the amplitude of the rest
 
 
 class WatchedSound(SoundSource):
-    """Hands a sound on with its bursts of noise turned down, and keeps two notes on each 10 ms frame."""
+    """Hands a sound on with its bursts of noise turned down, and keeps notes on each 10 ms frame."""
 
     def __init__(self, sound: SoundSource) -> None:
         self._sound, self.name, self.duration = sound, sound.name, sound.duration
-        self._notes = np.zeros((0, 2), np.float32)
+        self._notes = np.zeros((0, len(_BAND_EDGES) + 1), np.float32)
 
     def blocks(self, sample_rate: int | None = None, *, quietly: bool = False) -> Iterator[np.ndarray]:
         assert sample_rate == SAMPLE_RATE
@@ -35,14 +35,14 @@ class WatchedSound(SoundSource):
         ):
             power = _power_spectra(samples)
             masked = _masked(power)
-            self._notes = np.concatenate([self._notes, np.column_stack([_change(power), masked])])
+            self._notes = np.concatenate([self._notes, np.column_stack([_levels(power), masked])])
             yield _quietened(samples, masked) if masked.any() else samples
 
     def next_notes(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """For the next frames, how much the spectrum changes into each, and whether it is masked."""
+        """For the next frames, the log power in a few bands, and whether each is masked."""
         notes, self._notes = self._notes[:count], self._notes[count:]
-        change, masked = np.pad(notes, ((0, count - len(notes)), (0, 0))).T
-        return change, masked > 0
+        notes = np.pad(notes, ((0, count - len(notes)), (0, 0)), "edge")
+        return notes[:, :-1], notes[:, -1] > 0
 
 
 def _power_spectra(samples: np.ndarray) -> np.ndarray:
@@ -51,12 +51,9 @@ def _power_spectra(samples: np.ndarray) -> np.ndarray:
     return spectra.real**2 + spectra.imag**2 + np.float32(1e-20)
 
 
-def _change(power: np.ndarray) -> np.ndarray:
-    """The RMS difference of log band powers between the two frames before each, and it and the next."""
+def _levels(power: np.ndarray) -> np.ndarray:
     bands = np.add.reduceat(power, _BAND_EDGES, axis=1)
-    levels = np.pad(np.log(bands + _DYNAMIC_RANGE * bands.max()), ((2, 1), (0, 0)), "edge")
-    pairs = (levels[1:] + levels[:-1]) / 2
-    return np.sqrt(((pairs[2:] - pairs[:-2]) ** 2).mean(axis=1))
+    return np.log(bands + _DYNAMIC_RANGE * bands.max())
 
 
 def _masked(power: np.ndarray) -> np.ndarray:

@@ -96,8 +96,9 @@ class TakeMeasurer:
         }
         context = {name: np.full(len(labels.phones), value, object) for name, value in fixed.items()}
         middles = {name: values[:, 0] for name, values in read(_IN_A_REPORT, [0.5]).items()}
+        values = read(self.channels and [take.our_name(name) for name in self.channels], self.fractions)
         tract = origin.tract if origin.is_estimate else None
-        return SpeakerPhones(context | labels.context(), read(self.channels, self.fractions), middles, tract)
+        return SpeakerPhones(context | labels.context(), values, middles, tract)
 
 
 class _Listener:
