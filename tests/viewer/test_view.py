@@ -13,6 +13,8 @@ from simulation import made
 from tests.viewer.driving import Viewer, page_data
 from tonguetrace import sample_clip
 from tonguetrace.io.labels import Interval, write_textgrid
+from tonguetrace.io.sound import Sound, read_sound
+from tonguetrace.pages.media import encoded_sound
 from tonguetrace.pages.packing import packed
 from tonguetrace.tracks import Tracks, coordinates
 
@@ -59,6 +61,11 @@ def test_aligned_text_stands_beside_the_user_s_own_tiers(tmp_path, run, sample_l
     own = [(interval["start"], interval["label"]) for interval in tiers["phones"]]
     assert own == [(pytest.approx(start), label) for start, _, label in sample_labels["phones"]]
     assert [word["label"] for word in tiers["aligned words"]] == made.TEXT.lower().strip(".").split()
+
+
+def test_encoded_sound_starts_with_the_recording(tmp_path, speech):
+    (path := tmp_path / "a.flac").write_bytes(encoded_sound(Sound(speech, 16000)))
+    assert np.corrcoef(read_sound(path).samples, speech)[0, 1] > 0.9999
 
 
 def test_packed_numbers_come_back_to_their_last_decimal():

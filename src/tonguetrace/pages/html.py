@@ -16,7 +16,7 @@ from typing import Any
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.writing import replacing
 
-WEB = Path(__file__).with_name("web")
+_WEB = Path(__file__).with_name("web")
 _RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[^"]+(?=";$)', re.MULTILINE)
 # Whatever a label or a file name holds, a page can reach nothing but itself.
 _POLICY = (
@@ -30,7 +30,6 @@ def page(
     body: str,
     *,
     script: str | None = None,
-    scripts: Sequence[str] = (),  # until the callers give `script`
     styles: Sequence[str] = (),
     data: Any = None,
     policy: str = "",
@@ -40,7 +39,6 @@ def page(
     `script` names the module in `web/` to run, and `styles` the sheets that follow `style.css`.
     `data` is what `data.js` exports to the scripts, and is never read as markup.
     """
-    script = scripts[-1] if scripts else script
     sheets = "".join(web_file(name) for name in ("style.css", *styles))
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
@@ -54,7 +52,7 @@ def page(
 
 def web_file(name: str) -> str:
     """The text of a file in `web/`."""
-    return (WEB / name).read_text("utf-8")
+    return (_WEB / name).read_text("utf-8")
 
 
 def write_page(path: PathLike, text: str) -> None:

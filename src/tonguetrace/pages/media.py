@@ -19,15 +19,17 @@ _VIDEO_SIDE = 480  # pixels; the page shows it no larger
 _VIDEO_QUALITY = 26
 
 
-def encoded_sound(sound: Sound) -> bytes:
-    """FLAC, or for a long take MP3, after a lead-in of silence with a click in its middle.
+def encoded_sound(sound: Sound, *, with_lead_in: bool = False) -> bytes:
+    """FLAC, or for a long take MP3.
 
-    Each browser pads the start of an MP3 by another amount, so the page finds its place by the click.
+    Each browser pads the start of an MP3 by another amount. A page that must be exact asks for a
+    lead-in of silence with a click in its middle, finds its place by the click, and cuts that off.
     """
     centred = sound.samples - sound.samples.mean()
-    gain = np.float32(_PEAK / np.abs(centred).max(initial=_QUIETEST_PEAK))
-    lead_in = np.zeros(LEAD_IN, np.float32)
-    lead_in[LEAD_IN // 2] = _PEAK
+    samples = centred * np.float32(_PEAK / np.abs(centred).max(initial=_QUIETEST_PEAK))
+    if with_lead_in:
+        samples = np.pad(samples, (LEAD_IN, 0))
+        samples[LEAD_IN // 2] = _PEAK
     is_lossless = sound.duration <= _LONGEST_LOSSLESS
     file = io.BytesIO()
     with av.open(file, "w", format="flac" if is_lossless else "mp3") as container:
@@ -38,7 +40,7 @@ def encoded_sound(sound: Sound) -> bytes:
             stream = container.add_stream(
                 "libmp3lame", sound.sample_rate, fastest, layout="mono", bit_rate=_MP3_BIT_RATE
             )
-        encode_sound(container, stream, replace(sound, samples=np.concatenate([lead_in, gain * centred])))
+        encode_sound(container, stream, replace(sound, samples=samples))
     return file.getvalue()
 
 

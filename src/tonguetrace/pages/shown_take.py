@@ -83,7 +83,7 @@ class ShownTake:
 def _sound_data(sound: Sound) -> dict[str, Any]:
     formants = measure_acoustics(sound.samples, sample_rate=sound.sample_rate).select(_FORMANTS)
     return {
-        "bytes": base64_text(encoded_sound(sound)),
+        "bytes": base64_text(encoded_sound(sound, with_lead_in=True)),
         "leadIn": LEAD_IN,
         "formants": packed_tracks(formants),
     }

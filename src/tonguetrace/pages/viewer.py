@@ -105,8 +105,6 @@ def viewer_html(
     landmarks: dict[str, Any] | None = None,
 ) -> str:
     """The page. Given `landmarks` from `landmark_data`, it opens with them in view."""
-    if not isinstance(take, Take):  # until the live server opens a `Take`
-        take = replace(open_take(take.files[0]), name=take.name)
     _require_short(take, second)
     drawing = drawing_of(take)
     shown = [_shown(take, drawing.tracks, text)]

@@ -3,7 +3,6 @@
 import { dot, font, rimmedText, surfaceOf, trace } from "../canvas.js";
 import { clamp, ticks } from "../numbers.js";
 import { theme } from "../theme.js";
-import * as former from "./former.js";
 import { paintShapes, pointsOf } from "./shapes.js";
 
 const SENSOR_RADIUS = 3; // pixels
@@ -15,7 +14,6 @@ const MARGIN = 10; // pixels
  * the names of the parts, `hidden` lists layers to leave out, and `unit` asks for a scale bar.
  */
 export function drawSide(canvas, scene, pose, { second, sensors = [], names, hidden = [], unit } = {}) {
-  if (!scene.side) return former.drawSide(canvas, scene, pose, { second, sensors });
   // A head's box cuts through its back, so that edge lies on the canvas's. A bare contour is centred.
   const view = new View(canvas, scene, scene.side.box, scene.front.shapes.length ? 0 : 0.5);
   const shown = ({ layer }) => !hidden.includes(layer);
@@ -27,7 +25,6 @@ export function drawSide(canvas, scene, pose, { second, sensors = [], names, hid
 }
 
 export function drawFront(canvas, scene, pose) {
-  if (!scene.side) return former.drawFront(canvas, scene, pose);
   const view = new View(canvas, scene, scene.front.box, 0.5);
   view.fill(view.colours.skin);
   view.paint(scene.front.shapes, pose);

@@ -1,6 +1,5 @@
 import { byId, oncePerFrame } from "../dom.js";
 import { onThemeChange } from "../theme.js";
-import * as former from "./former.js";
 import { drawFront, drawSide } from "./side.js";
 import { SolidView } from "./solid.js";
 
@@ -13,10 +12,7 @@ export class Stage {
   constructor(scene) {
     const redraw = oncePerFrame(() => this.#shown && this.draw(...this.#shown));
     this.#scene = scene;
-    const angles = scene.side || former.turnable(byId("solid"), redraw);
-    this.#solid = scene.side
-      ? new SolidView(byId("solid"), scene, redraw)
-      : { draw: (pose) => former.drawSolid(byId("solid"), scene, pose, angles) };
+    this.#solid = new SolidView(byId("solid"), scene, redraw);
     const sizes = new ResizeObserver(redraw);
     for (const id of ["side", "front", "solid"]) sizes.observe(byId(id));
     onThemeChange(redraw);

@@ -37,9 +37,9 @@ const viewer = new Viewer(takes);
 const editing = landmarks ? addLandmarkEditor(viewer, landmarks) : [];
 bindCommands([...editing, ...viewerCommands(viewer)]);
 if (data.opensWithLandmarks) viewer.settings.toggle("landmarks");
-// A cropped take keeps its times, so it may start far from 0.
+// A cropped take keeps its times, so its first frame may come well after 0.
 const [firstFrame] = takes[0].tracks.time;
-if (firstFrame > viewer.navigation.span.end) viewer.navigation.moveTo(firstFrame);
+if (firstFrame > 0) viewer.navigation.moveTo(firstFrame);
 for (const { sound } of takes) {
   sound?.decoded.then(
     () => viewer.repaint(),
