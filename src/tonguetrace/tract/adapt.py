@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError
+from tonguetrace.motion.contours import contour_points
 from tonguetrace.motion.frames import rigid_transform
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.tracks import POINTS, Tracks, coordinates
@@ -94,6 +95,8 @@ def _mean_positions(tracks: Tracks) -> dict[str, np.ndarray]:
     live = [name for name in names if np.isfinite(tracks[f"{name}_z"]).any()]
     means = {name: np.nanmean(tracks.array(coordinates([name])), axis=0) for name in live}
     tongue = sorted(tongue_sensors(means), key=lambda name: -means[name][0])
+    if len(tongue) < 2 and contour_points(tracks):
+        raise TonguetraceError(f"{source}: holds contours in the probe's frame, which give no head or mesh")
     if len(tongue) < 2:
         raise TonguetraceError(
             f"{source}: needs two tongue sensors, with names such as tongue_tip and tongue_body "
