@@ -25,7 +25,7 @@ def held_back(free: np.ndarray, roof: Roof, jaw: np.ndarray) -> np.ndarray:
     excess[:, APEX + _TIP_POINTS] = np.maximum(excess[:, APEX + _TIP_POINTS], taken_along)
     points = pulled_in(points, excess)
     pressed = np.linalg.norm(points - free, 1, axis=2, keepdims=True) / 2
-    points = _rounded(points, pressed.clip(_ALWAYS_ROUNDED, 1))
+    points = _behind_lower_teeth(_rounded(points, pressed.clip(_ALWAYS_ROUNDED, 1)), jaw)
     points = pulled_in(points, (CONTACT - roof.clearance(points)).clip(0))
     # The ridge bulges, so an edge can cut it though both of its ends are clear.
     sag = (CONTACT - roof.clearance((points + np.roll(points, 1, axis=1)) / 2)).clip(0)
