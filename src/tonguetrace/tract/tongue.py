@@ -19,7 +19,6 @@ _JAW_WEIGHT = 3.0  # its sensor is on bone, so it outweighs a point on the tongu
 _JAW_PER_LOWER_LIP = 0.5  # with no jaw sensor, half of the lip's movement is put down to the jaw
 _VELUM_RANGE = 1.5  # mm, at least: its sensor's fall from voiced stops to nasals in MOCHA-TIMIT's msak0
 _FRAMES_AT_ONCE = 2000
-_CROSS_SECTION = 3.0  # exponent of the superellipse that rounds the tongue's sides
 
 
 def tongue_sensors(names: Mapping[str, Any] | list[str]) -> list[str]:
@@ -226,13 +225,6 @@ class Tract:
         """The outline is linear in the parameters, so its area is this quadratic form."""
         x, z = np.vstack([self.rest_outline[None], MODES]).transpose(2, 0, 1)
         return (z @ np.roll(x, -1, axis=1).T - x @ np.roll(z, -1, axis=1).T) / 2
-
-
-def surface_rings(count: int = 17) -> tuple[np.ndarray, np.ndarray]:
-    """The surface is a stack of shrunken outlines: each one's y as a share of the width, and scale."""
-    angle = np.linspace(-np.pi / 2, np.pi / 2, count)
-    side = np.sign(angle) * np.abs(np.sin(angle)) ** 0.9
-    return side / 2, (1 - np.abs(side) ** _CROSS_SECTION).clip(0) ** (1 / _CROSS_SECTION)
 
 
 def _bounded_fit(design: np.ndarray, seen: np.ndarray) -> np.ndarray:
