@@ -44,7 +44,7 @@ def voxangeles() -> Iterator[tuple[Path, list[Interval]]]:
 
 def typed(phones: Sequence[Interval]) -> str:
     """As `align` takes them, in one word. Nothing tells it where the pauses are."""
-    return " ".join(phone.label for phone in phones) + " |"
+    return " ".join(phone.label for phone in phones)
 
 
 def edge_errors(found: Sequence[Interval], true: Sequence[Interval]) -> list[float]:
@@ -54,7 +54,7 @@ def edge_errors(found: Sequence[Interval], true: Sequence[Interval]) -> list[flo
 
 def summary(errors: Sequence[float]) -> dict[str, float]:
     sizes = np.abs(errors)
-    return {"Mean error, ms": 1000 * sizes.mean(), "Within 20 ms": (sizes <= 0.02).mean()}
+    return {"Mean error, ms": float(1000 * sizes.mean()), "Within 20 ms": float((sizes <= 0.02).mean())}
 
 
 def _in_ipa(tier: list[Interval]) -> list[Interval]:

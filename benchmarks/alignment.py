@@ -16,6 +16,7 @@ import tonguetrace
 from benchmarks.aligned_sets import SCORED_REGIONS, Sentence, edge_errors, summary, timit, typed, voxangeles
 from benchmarks.common import DATA, run_command, run_parts, samples_of
 from benchmarks.tables import record
+from tonguetrace.errors import notices
 from tonguetrace.io.labels import Interval, write_textgrid
 from tonguetrace.io.sound import SAMPLE_RATE
 from tonguetrace.phonetics.lexicon import Lexicon
@@ -222,4 +223,5 @@ def _share_near(found: list[Interval], expected: list[Interval]) -> float:
 
 
 if __name__ == "__main__":
+    notices.disabled = True  # LibriSpeech has many guessed words
     run_parts([words, phones, hour, speed, table])

@@ -14,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.aligned_sets import TUNING_REGIONS, Sentence, summary, timit, typed
-from benchmarks.common import show
 from tonguetrace import align_in_detail
 from tonguetrace.alignment import edges
 from tonguetrace.alignment.result import AlignedPhone
@@ -78,8 +77,8 @@ def main() -> None:
     }
     for title, is_of_word in {"words": True, "phones": False}.items():
         own = [edge for edge in found if edge.is_of_word == is_of_word]
-        show(f"{title}, plain", summary([edge.early for edge in own]))
-        show(f"{title}, with offsets", summary([e.early - others[e.speaker][e.before][e.after] for e in own]))
+        print(title, "plain:", summary([edge.early for edge in own]))
+        print(title, "with offsets:", summary([e.early - others[e.speaker][e.before][e.after] for e in own]))
     edges.OFFSETS_FILE.write_text(json.dumps(offsets_from(found), indent=1) + "\n")
 
 

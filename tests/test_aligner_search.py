@@ -106,6 +106,12 @@ def test_an_excerpt_is_found_in_its_book():
     )
 
 
+def test_a_recording_that_is_cut_off_inside_a_long_word_keeps_its_start():
+    word = [sound for made in made_words(12, 0) for sound in made]
+    alignment = follow_text([heard([SILENCE, *word[:30]])], tokens_of_phones(" ".join(word)))
+    assert [phone.label for phone in alignment.phones[:25]] == word[:25]
+
+
 def test_sounds_that_the_model_lacks_get_one_interval_each():
     posteriors = heard([SILENCE, "k", "a", "u", "n", "t", "o", "o", "s", "s", SILENCE])
     phones = align_tokens(posteriors, tokens_of_phones("qʷʼ au ⁿd õː ʂ ʂ")).phones

@@ -5,9 +5,10 @@ from itertools import groupby
 
 import numpy as np
 
-from tonguetrace.alignment.edges import Stretch, kind_of, stretches_of, usual_length
+from tonguetrace.alignment.edges import Stretch, kind_of, stretches_of
 from tonguetrace.alignment.graph import Costs, Graph, Kind
-from tonguetrace.alignment.posteriors import STEP, Posteriors
+from tonguetrace.alignment.hidden import spread_under_noise
+from tonguetrace.alignment.posteriors import Posteriors
 from tonguetrace.alignment.result import AlignedPhone, AlignedWord, Alignment
 from tonguetrace.alignment.viterbi import best_path
 from tonguetrace.errors import TonguetraceError
@@ -16,10 +17,6 @@ from tonguetrace.phonetics.words import Token, Word
 DEFAULT_COSTS = Costs()
 # Seconds. A shorter silence is a stop's closure or a glottal stop, and no pause.
 _SHORTEST_PAUSE, _SHORTEST_PAUSE_IN_WORD = 0.03, 0.25
-_FEWEST_HIDDEN = 3  # phones; fewer are only the ends of the words on either side of a noise
-# Before a pause of so many seconds, the last few phones are so many times longer, in TIMIT's regions 1 and 3.
-_PHRASE_END, _FINAL_PHONES, _FINAL_LENGTHENING = 0.15, 3, 1.8
-_SLOWEST = 2.5  # times the usual lengths; a longer noise must hide a pause too
 
 
 class TooShortError(TonguetraceError):
@@ -47,7 +44,7 @@ def align_tokens(
     if score == -np.inf:
         raise TooShortError("the recording is too short for its phones")
     stretches = _without_short_pauses(stretches_of(path, graph, scores, posteriors))
-    stretches = _spread_under_noise(stretches, posteriors)
+    stretches = spread_under_noise(stretches, posteriors)
     phones = [stretch for stretch in stretches if stretch.unit.kind is Kind.PHONE]
     by_word = groupby(phones, key=lambda stretch: (stretch.unit.token, stretch.unit.word))
     extra = [(stretch.start, stretch.end) for stretch in stretches if stretch.unit.kind is Kind.EXTRA]
@@ -84,52 +81,21 @@ def _without_short_pauses(stretches: list[Stretch]) -> list[Stretch]:
     for stretch in stretches[1:]:
         if len(kept) > 1 and _is_short_pause(kept[-2], kept[-1], stretch):
             pause, before = kept.pop(), kept.pop()
-            closes = [kind_of(own.unit.symbol) == "stop" for own in (before, stretch)]
-            edge = (
-                (pause.start + pause.end) / 2
-                if closes[0] == closes[1]
-                else pause.end
-                if closes[0]
-                else pause.start
-            )
+            edge = _edge_within(pause, before, stretch)
             kept.append(before._replace(end=edge))
             stretch = stretch._replace(start=edge)
         kept.append(stretch)
     return kept
 
 
+def _edge_within(pause: Stretch, before: Stretch, after: Stretch) -> float:
+    follows_a_stop, precedes_a_stop = (kind_of(own.unit.symbol) == "stop" for own in (before, after))
+    if follows_a_stop == precedes_a_stop:
+        return (pause.start + pause.end) / 2
+    return pause.end if follows_a_stop else pause.start
+
+
 def _is_short_pause(before: Stretch, pause: Stretch, after: Stretch) -> bool:
     if pause.unit.kind is not Kind.PAUSE or not (before.unit.kind is after.unit.kind is Kind.PHONE):
         return False
     return pause.end - pause.start < (_SHORTEST_PAUSE if pause.unit.token < 0 else _SHORTEST_PAUSE_IN_WORD)
-
-
-def _spread_under_noise(stretches: list[Stretch], posteriors: Posteriors) -> list[Stretch]:
-    """The phones that a burst of noise hides take up all of it, unless it is too long for them."""
-    changes = np.flatnonzero(np.diff(posteriors.masked, prepend=False, append=False))
-    for start, end in (posteriors.start + STEP * changes).reshape(-1, 2).tolist():
-        touched = [own for own in stretches if own.end > start and own.start < end]
-        phones = [own for own in touched if own.unit.kind is Kind.PHONE]
-        usual = sum(usual_length(own.unit.symbol) for own in phones)
-        if len(phones) >= _FEWEST_HIDDEN and end - start < _SLOWEST * usual:
-            goes_on = any(
-                own.unit.kind is Kind.PHONE and 0 <= own.start - end < _PHRASE_END for own in stretches
-            )
-            spread = _spread(phones, start, end, ends_phrase=not goes_on)
-            first, last = spread[0].start, spread[-1].end
-            before = [own._replace(end=min(own.end, first)) for own in stretches if own.start < first]
-            after = [own._replace(start=max(own.start, last)) for own in stretches if own.end > last]
-            stretches = before + spread + after
-    return stretches
-
-
-def _spread(phones: list[Stretch], start: float, end: float, *, ends_phrase: bool) -> list[Stretch]:
-    """By their usual lengths, and with no confidence. The first and the last may be heard in part."""
-    heard = np.array([max(start - own.start, 0) + max(own.end - end, 0) for own in phones])
-    usual = np.array([usual_length(own.unit.symbol) for own in phones])
-    if ends_phrase:
-        usual[-_FINAL_PHONES:] *= _FINAL_LENGTHENING
-    hidden = np.maximum(usual - heard, STEP)
-    inner = start + (end - start) * hidden.cumsum()[:-1] / hidden.sum()
-    edges = [min(phones[0].start, start), *inner.tolist(), max(phones[-1].end, end)]
-    return [Stretch(edges[n], edges[n + 1], own.unit, -np.inf) for n, own in enumerate(phones)]

@@ -65,6 +65,7 @@ _PAUSE, _OTHER_SPEECH, _UNSAID = Unit(Kind.PAUSE), Unit(Kind.EXTRA, symbol=ANY_S
 # The first columns of the scores. Three for each sound follow.
 _FREE, _SILENT, _EXTRA, _ANY = range(4)
 _OPTIONAL_COST = 2.0  # for leaving out a token that may be a remark
+_CUT_OFF_COST = 1e4  # for ending inside a word, where the search has kept no other path
 _SHORTEST_UNKNOWN = 8  # frames, of a word that has no pronunciation
 _LEAST_REACH = 48  # states: twelve phones, which is more than a block of the search can hold
 # The thirds are surer of themselves than they are right.
@@ -189,7 +190,7 @@ class Graph:
 
     def _final_costs(self, tokens: Sequence[Token], gaps: list[_Gap]) -> np.ndarray:
         """A path may end before any token, if it pays for leaving out the rest."""
-        final_costs = np.full(len(self._arcs), np.inf)
+        final_costs = np.full(len(self._arcs), self.costs.unsaid + _CUT_OFF_COST)
         final_costs[list(gaps[-1].ready | gaps[-1].unsaid)] = 0.0
         opening = rest = 0.0
         for token, gap in zip(reversed(tokens), reversed(gaps[:-1]), strict=True):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -19,8 +19,8 @@ _AMERICAN = ("en", "en-us")
 _MOST_READINGS = 8
 # Where no language is named, a text with this share of its words in CMUdict is English.
 _ENGLISH_SHARE = 0.75
-# Typed phones with no | are one word, up to a length that no word has.
-_LONGEST_WORD = 40
+# Of a longer run of typed phones with no |, each is a word, so that the aligner can stop after any.
+_LONGEST_WORD = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,19 +153,27 @@ def tokens_of_phones(phones: str) -> list[Token]:
     >>> [token.readings[0][0].phones for token in tokens_of_phones("t͡ʃ aː | kʷ õ")]
     [('t͡ʃ', 'aː'), ('kʷ', 'õ')]
     """
-    notation = notation_of(re.findall(r"[^\s|]+", phones))
-    typed = [label for label in re.findall(r"[^\s|]+", phones) if ipa.split(label)]
-    if unread := dict.fromkeys(label for label in typed if label_to_ipa(label, notation) is None):
-        raise TonguetraceError(f"not phones in IPA, ARPAbet or SAMPA: {' '.join(list(unread)[:10])}")
-    is_unparted = "|" not in phones and len(typed) > _LONGEST_WORD
+    labels = re.findall(r"[^\s|]+", phones)
+    notation = notation_of(labels)
+    # A stress mark or a tone that stands alone is no mistake.
+    if unread := [
+        own for own in dict.fromkeys(labels) if label_to_ipa(own, notation) is None and ipa.split(own)
+    ]:
+        raise TonguetraceError(f"not phones in IPA, ARPAbet or SAMPA: {' '.join(unread[:10])}")
     tokens = []
-    for group in re.finditer(r"\S+" if is_unparted else r"[^|\s](?:[^|]*[^|\s])?", phones):
-        if labels := tuple(label for label in group[0].split() if label_to_ipa(label, notation)):
-            spelling = ("" if notation == "ipa" else " ").join(labels)
-            tokens.append(Token(group[0], group.span(), ((_word(spelling, labels, notation),),)))
+    for start, end in _typed_words(phones):
+        if own := tuple(label for label in phones[start:end].split() if label_to_ipa(label, notation)):
+            spelling = ("" if notation == "ipa" else " ").join(own)
+            tokens.append(Token(phones[start:end], (start, end), ((_word(spelling, own, notation),),)))
     if not tokens:
         raise TonguetraceError("no phones were given")
     return tokens
+
+
+def _typed_words(phones: str) -> Iterator[tuple[int, int]]:
+    for group in re.finditer("[^|]+", phones):
+        spans = [label.span() for label in re.compile(r"\S+").finditer(phones, *group.span())]
+        yield from [(spans[0][0], spans[-1][1])] if 0 < len(spans) <= _LONGEST_WORD else spans
 
 
 def _word(spelling: str, labels: tuple[str, ...], notation: Notation, is_guessed: bool = False) -> Word:
