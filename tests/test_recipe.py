@@ -5,9 +5,15 @@ import sys
 
 import numpy as np
 import pytest
+import torch
 
+from tonguetrace import Tracks
+from tonguetrace.tract.tongue import Tract
 from training import targets
+from training.closures import REST, closure_figures
 from training.composition import Composer
+from training.graphs import ReadOut
+from training.inventory import INVENTORY
 from training.stages import Stages
 from training.viterbi import THIRDS, Graph, best_paths
 
@@ -91,3 +97,20 @@ def test_every_letter_of_the_ipa_has_a_target(composer):
     letters = "pbtdʈɖcɟkɡqɢʡʔmɱnɳɲŋɴʙrʀʜʢⱱɾɽɸβfvθðszʃʒʂʐɕʑçʝxɣχʁħʕhɦɬɮʋɹɻjɰlɭʎʟɺwɥʍʘǀǃǂǁɓɗʄɠʛ"
     for letter in letters + "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒ":
         assert np.abs(composer.target(letter).position).max() < 20, letter
+
+
+@pytest.mark.parametrize(
+    ("symbol", "gap"), [("p", "lip_aperture"), ("n", "tip"), ("k", "body"), ("q", "body")]
+)
+def test_the_read_out_closes_what_is_heard_as_closed(composer, symbol, gap):
+    figures = closure_figures(composer) | {"mix": np.eye(12), "offset": np.zeros(12)}
+    states = torch.zeros(1, 9, THIRDS, len(INVENTORY))
+    states[:, :, 1, INVENTORY.index(symbol)] = 1
+    short_of_it = torch.tensor(0.3 * composer.target(symbol).position[0, :12]).float().expand(1, 9, 12)
+    closed = ReadOut(figures).mean({"basis": short_of_it, "states": states.flatten(2)})
+    tracks = Tracks.from_array(
+        np.arange(2.0), REST + np.r_[short_of_it[0, :1], closed[0, :1]], targets.SENSORS
+    )
+    tracks = Tract().describe(tracks.with_channels(Tract().lips(tracks)))
+    before, after = tracks[gap if gap in tracks else f"{gap}_constriction_degree"]
+    assert before > 2 and after < 0.5

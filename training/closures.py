@@ -13,6 +13,7 @@ import numpy as np
 from tonguetrace.phonetics.ipa import Phone
 from tonguetrace.tracks import POINTS, Tracks
 from tonguetrace.tract import anatomy
+from tonguetrace.tract.roof import REGIONS
 from tonguetrace.tract.tongue import Tract
 from training.composition import Composer
 from training.inventory import INVENTORY
@@ -136,4 +137,4 @@ def _clearances(postures: np.ndarray, region: str) -> np.ndarray:
     if region == "lips":
         return (tracks["upper_lip_z"] - tracks["lower_lip_z"] - anatomy.CLOSED_LIPS)[:, None]
     tract = Tract()
-    return tract.clearance(tract.free_outlines(tract.fit(tracks), anatomy.REGIONS[region].tongue))
+    return tract.clearance(tract.free_outlines(tract.fit(tracks), REGIONS[region].tongue))

@@ -31,8 +31,8 @@ _BASIS = PATH_SETS * PATHS + len(INVENTORY)
 # sensor sits further back than other corpora have it.
 _OWN_SHARE = np.array([0.35, 0.55, 0.35, 0.35, 0.35, 0.35, 1, 1, 0.7, 0.7, 0.7, 0.7])
 # These were chosen on the same texts, with the figures from one speaker and the score from the other.
-_TOKEN_GAIN = 1.5  # the network's estimate of a token's formants falls short by about this much
-_WIDER = 1.25  # and so do its paths: msak0 moves less than other speakers
+_TOKEN_SHARE = 0.65  # of the slopes between vowels; the paths hold the rest already
+_WIDER = 1.2  # msak0 moves less than other speakers
 _EVERY_NTH_TAKE = 40  # of the open speech, to find its mean
 _SHRINKAGE = 0.02  # of the ridge regression, for each frame
 _PHONE_SCALE = 10.0  # a phone's own offset is shrunk as if it were a path of this many mm
@@ -135,15 +135,14 @@ def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
     """Basis × channels: the network's paths and stem-e2va's regression, at equal spread, and blended."""
     basis, movement = _pooled(clean)
     own = PATH_UNIT * (0.75 * np.eye(_BASIS, len(SENSORS)) + 0.25 * np.eye(_BASIS, len(SENSORS), -PATHS))
-    usual_size = (basis @ own).std(axis=0)
-    own[TOKEN_PATHS] += _TOKEN_GAIN * _token_slopes(known)
     mix = own.copy()
     for channels, related in ((TONGUE, TONGUE), (LIPS, JAW + LIPS)):
         sensed = _regression(basis, movement[:, channels], related)
         sizes = [(basis @ part).std(axis=0) for part in (own[:, channels], sensed)]
         share = _OWN_SHARE[channels]
         blend = share * own[:, channels] / sizes[0] + (1 - share) * sensed / sizes[1]
-        mix[:, channels] = blend / (basis @ blend).std(axis=0) * usual_size[channels] * _WIDER
+        mix[:, channels] = blend / (basis @ blend).std(axis=0) * sizes[0] * _WIDER
+    mix[TOKEN_PATHS] += _TOKEN_SHARE * _token_slopes(known)
     # msak0 moves his jaw little. Give it the range that goes with the lower lip's.
     ranges = (basis @ mix).std(axis=0)
     mix[:, JAW] *= _JAW_PER_LOWER_LIP * ranges[LIPS[2:]] / ranges[JAW]
