@@ -54,8 +54,8 @@ def describe(folder: PathLike, path: PathLike | None = None, *, force: bool = Fa
     files their axes, from where the sensors lie and how they move, if that is clear.
 
     >>> draft = describe("lab", "lab/mine.toml")
-    >>> print(draft.corpus, *draft.to_do)
-    16 takes of 2 speakers
+    >>> len(draft.corpus.takes), draft.to_do
+    (16, ())
     """
     folder = Path(folder)
     if not folder.is_dir():

@@ -11,10 +11,8 @@ from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.axes import axis_matrix, in_our_axes
 from tonguetrace.io.clock import running_clock
 from tonguetrace.io.guard import reading
-from tonguetrace.io.palate import read_palate as read_palate
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.readers.raw import Layout, MotionFile, RawMotion
-from tonguetrace.io.readers.registry import MOTION_SUFFIXES as MOTION_SUFFIXES
 from tonguetrace.io.readers.registry import format_of
 from tonguetrace.io.units import MILLIMETRES, PIXELS, unit_named
 from tonguetrace.tracks import QUATERNION, Tracks, coordinates
@@ -33,7 +31,7 @@ def read_motion(path: PathLike, layout: Layout | None = None, *, orientations: b
     sensors also get the quaternion (`NAME_q0` to `NAME_qz`) or the angles (such as `NAME_phi`) that
     the file has for them.
 
-    >>> tracks = read_motion("0023.pos", Layout(sensors=["", "", "nose", "jaw"]))
+    >>> tracks = read_motion("sweep.pos", Layout(sensors=["", "", "nose", "jaw"]))
     >>> tracks.points
     ['nose', 'jaw']
     """

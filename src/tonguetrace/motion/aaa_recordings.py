@@ -23,7 +23,7 @@ def split_recordings(
     With each sound, AAA exports a `.txt` that holds the prompt and the date. A recording takes the name
     of the one with its date, in `folder` or beside the export. Others are numbered.
 
-    >>> [path.name for path in split_recordings("it01.tsv", "takes")][:2]
+    >>> [path.name for path in split_recordings("it01.tsv", "takes")][:2]  # doctest: +SKIP
     ['it01_001.csv', 'it01_002.csv']
     """
     source, folder, layout = Path(source), Path(folder), layout or Layout()

@@ -65,8 +65,9 @@ def convert(
     what is left out; with `beside`, that goes to files next to the output. `derived` adds speeds,
     velocities, lip aperture and the like.
 
-    >>> convert("F01_B01_S01_R01_N.mat", "take.csv", derived=True).left_out[:2]
-    ('sound', 'labels')
+    >>> whole = convert("lab/pos/A_01.csv", "whole.mat", sound="lab/wav/A_01.wav")
+    >>> convert(whole.path, "speeds.csv", derived=True).left_out
+    ('sound',)
     """
     source, layout = Path(source), layout or Layout()
     given: dict[Part, PathLike | None] = {"sound": sound, "labels": textgrid, "palate": palate}
@@ -146,8 +147,8 @@ def _note_losses(tracks: Tracks, path: Path) -> None:
 def _note_left_out(parts: list[Part], fields: list[str], path: Path) -> None:
     if parts:
         notices.warning(
-            f"{path}: cannot hold the take's {', '.join(parts)}; a .mat can, and --beside writes them "
-            "to files of their own"
+            f"{path}: cannot hold the take's {', '.join(parts)}; a .mat can, and --beside writes "
+            "each to a file of its own"
         )
     if fields:
         notices.warning(f"{path}: cannot hold the MVIEW fields {', '.join(fields)}; a .mat can")
