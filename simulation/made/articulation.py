@@ -122,13 +122,14 @@ def flesh_points(controls: Tracks) -> Tracks:
     """Where sensors on the tongue, jaw and lips would be, in mm from the upper incisors."""
     tip_x, tip_z, body_x, body_z, dorsum_z, jaw, rounding, lips = controls.array(CONTROLS).T
     # The lips meet however low the jaw is, and go no further.
+    upper_lip_z = (1 - lips) * (7 - 0.1 * jaw - 0.4 * rounding) + lips * 4
     lower_lip_z = (1 - lips) * (-16 + 1.2 * jaw + 0.3 * rounding) + lips * -11
     points = {
         "tongue_tip": (-15 + tip_x, 1 + tip_z),
         "tongue_body": (-32 + body_x, 7 + body_z),
         "tongue_dorsum": (-49 + 0.9 * body_x + 0.1 * dorsum_z, 7 + dorsum_z),
         "jaw": (-3 + 0.25 * jaw + 0.1 * rounding, -14 + jaw),
-        "upper_lip": (13 + 0.7 * rounding, 7 - 2 * lips - 0.3 * rounding * (1 - lips)),
+        "upper_lip": (13 + 0.7 * rounding, upper_lip_z),
         "lower_lip": (10 + rounding + 0.2 * jaw, lower_lip_z),
     }
     channels = {}
