@@ -56,4 +56,5 @@ def run(options: Namespace) -> None:
             progress=progress,
         )
     training, speakers = model.card.training, ", ".join(model.card.speakers)
-    print(f"{options.output}: {Method(**training.options)}, from {len(training.takes)} takes of {speakers}")
+    takes = "1 take" if len(training.takes) == 1 else f"{len(training.takes)} takes"
+    print(f"{options.output}: {Method(**training.options)}, from {takes} of {speakers}")

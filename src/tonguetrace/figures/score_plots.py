@@ -68,7 +68,7 @@ def trace_chart(measured: Tracks, estimates: Mapping[str, Tracks]) -> Figure:
     height = 0.9 + 1.4 * down
     # Fixed margins and few ticks, since laying out many panels takes longer than drawing them.
     figure = Figure((_WIDTH, height))
-    margins = {"left": 0.08, "right": 0.99, "bottom": 0.5 / height, "top": 1 - 0.4 / height, "wspace": 0.18}
+    margins = {"left": 0.08, "right": 0.99, "bottom": 0.5 / height, "top": 1 - 0.4 / height, "wspace": 0.22}
     panels = figure.subplots(down, across, sharex=True, squeeze=False, gridspec_kw=margins)
     for axes, name in zip(panels.flat, names, strict=False):
         axes.plot(measured.time, measured[name], color=DARK, linewidth=1.4)

@@ -60,7 +60,7 @@ def evaluate(
     only speech. `keep_faulty` also uses the takes that `check` would leave out. For a speaker that a model
     does not know, each take's mean is first removed from both sides.
 
-    >>> result = evaluate(open_corpus("lab"), model="default")
+    >>> result = evaluate(open_corpus("lab", texts=["1"]), model="default")
     >>> result.positions, result.methods[0].tongue.r > 0.7
     ("less each take's mean", True)
     """

@@ -52,4 +52,4 @@ class Evaluation:
 def _text(value: float | None, low: float | None, high: float | None) -> str:
     if value is None:
         return ""
-    return f"{value:.3f}" if low is None or high is None else f"{value:.3f} ({low:.2f} to {high:.2f})"
+    return f"{value:z.3f}" if low is None or high is None else f"{value:z.3f} ({low:z.2f} to {high:z.2f})"

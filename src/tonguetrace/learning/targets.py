@@ -96,7 +96,7 @@ def _pooled(takes: Sequence[Take], channels: list[str]) -> Tracks:
         [columns(own.at(frame_times(own.time[-1], _POOLING_RATE)), channels) for own in motions]
     )
     pooled = Tracks.from_array(np.arange(len(values)) / _POOLING_RATE, values, channels, "mm")
-    return pooled.noting(source=takes[0].speaker)
+    return pooled.with_origin(source=takes[0].speaker)
 
 
 def _is_seen(pooled: Tracks, name: str) -> bool:

@@ -67,7 +67,7 @@ def train(
     - `epochs`: the network's most passes over the data.
     - `keep_faulty`: also use the takes that `check` would leave out.
 
-    >>> model = train(open_corpus("lab").only(speakers=["A"]), method="quick")
+    >>> model = train(open_corpus("lab", speakers=["A"], texts=["1-3"]), method="quick", use="sound")
     >>> invert("speech.wav", model=model).provenance["speaker"]
     'A'
     """

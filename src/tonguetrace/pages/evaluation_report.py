@@ -106,7 +106,7 @@ def _show_breakdowns(report: Report, result: Evaluation) -> None:
     for part, (what, scores_of) in _BREAKDOWNS.items():
         found = [(place, m.name, score) for m in result.methods for place, score in scores_of(m).items()]
         tidy += [{"method": name, "by": what, "part": place} | asdict(score) for place, name, score in found]
-        if found:
+        if len({place for place, _, _ in found}) > 1:
             correlations = [Bar(place, name, s.r, s.r_low, s.r_high) for place, name, s in found]
             errors = [Bar(place, name, s.rmse, s.rmse_low, s.rmse_high) for place, name, s in found]
             report.heading(f"By {what}")

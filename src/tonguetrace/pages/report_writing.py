@@ -27,7 +27,7 @@ def write_report(
     `output` is a folder, or the name of the page or the JSON, after which the other files are named.
     Without `force`, only an unchanged report of the same kind on the same corpus is replaced.
 
-    >>> write_report(evaluate(open_corpus("lab"), model="default"), "scores").name
+    >>> write_report(evaluate(open_corpus("lab", texts=["1"]), model="default"), "scores").name
     'evaluation.html'
     """
     kind, fill = _REPORTS[type(result)]

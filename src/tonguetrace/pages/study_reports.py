@@ -141,7 +141,7 @@ def fill_curves(report: Report, study: CurveStudy) -> None:
     )
     report.heading("The surest correlations, with each component's loading on its variate")
     surest = sorted(tests, key=lambda test: (test.p_corrected, -(test.r_held_out or 0)))
-    report.table([_flat(test) for test in surest[:_MOST_TESTS_SHOWN]])
+    report.table([_without_intervals(_flat(test)) for test in surest[:_MOST_TESTS_SHOWN]])
 
 
 def _introduce_curves(report: Report, study: CurveStudy) -> None:
@@ -164,6 +164,10 @@ def _flat(test: CurveCorrelation) -> dict[str, Any]:
     row = asdict(test)
     structure = row.pop("structure")
     return row | structure
+
+
+def _without_intervals(row: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if not name.endswith(("_low", "_high"))}
 
 
 def _by_label(tests: Sequence[CurveCorrelation]) -> Figure:

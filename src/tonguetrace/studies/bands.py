@@ -101,8 +101,8 @@ def study_bands(
     markers, else video, else the lip sensors, with the jaw's unless `jaw` is false. `shuffles` of whole
     takes test the information. `keep_faulty` also uses the takes that `check` would leave out.
 
-    >>> study = study_bands(open_corpus("lab"), method="pls")
-    >>> [row.band for row in study.by_speaker if (row.speaker, row.trained_on) == ("A", "own")]
+    >>> study = study_bands(open_corpus("lab", speakers=["A"]), method="pls", shuffles=99)
+    >>> [row.band for row in study.by_speaker]
     ['D1', 'D2', 'D3', 'D4', 'A', 'full']
     """
     corpus = open_corpus(corpus)

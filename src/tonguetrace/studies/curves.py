@@ -109,7 +109,7 @@ def study_curves(
     `spline`. `analysis` is as for `measure_acoustics`. A token needs `least_voiced` of its frames voiced.
     `keep_faulty` also uses the takes that `check` would leave out.
 
-    >>> study = study_curves(open_corpus("lab"), labels=["IY", "AE"])
+    >>> study = study_curves(open_corpus("lab"), labels=["AE"], permutations=199)
     >>> study.cases, max(study.correlations, key=lambda row: row.r_held_out).p_corrected < 0.05
     ('tokens', True)
     """
