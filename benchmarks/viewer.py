@@ -1,4 +1,4 @@
-"""What the viewer's pages cost to make, to open and to play."""
+"""What the viewer's pages cost to make, to open and to play; and the manual's picture of one."""
 
 import resource
 import tempfile
@@ -10,7 +10,7 @@ from scipy import signal
 
 import tonguetrace
 from benchmarks.common import DATA, long_speech, run_command, run_parts, samples_of
-from benchmarks.tables import record
+from benchmarks.tables import PAGE, record
 from simulation import made
 
 FRAMES = 180
@@ -103,5 +103,21 @@ def playing() -> None:
     record("viewer-playing", rows, {"Main thread, CPU ms": ".0f"})
 
 
+def picture() -> None:
+    """The manual's picture: the closure of "cool", with that word selected."""
+    from playwright.sync_api import sync_playwright
+
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        path = tonguetrace.view(tonguetrace.sample_clip(), Path(folder, "a.html"))
+        with made.chromium(playwright) as browser:
+            page = browser.new_page(viewport={"width": 1200, "height": 1020})
+            page.goto(path.as_uri())
+            page.wait_for_selector("#timeline[data-span]")
+            for key in [*"." * 8, "t", "n", *["ArrowLeft"] * 5]:
+                page.keyboard.press(key)
+            page.wait_for_timeout(2000)  # for the finer drawing of a still tongue
+            page.screenshot(path=PAGE.with_name("viewer.png"))
+
+
 if __name__ == "__main__":
-    run_parts([making, whole_corpus, playing])
+    run_parts([making, whole_corpus, playing, picture])

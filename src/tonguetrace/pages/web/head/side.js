@@ -6,7 +6,7 @@ import { theme } from "../theme.js";
 import { paintShapes, pointsOf } from "./shapes.js";
 
 const SENSOR_RADIUS = 3; // pixels
-const SHORTEST_SCALE_BAR = 12; // pixels
+const SHORTEST_SCALE_BAR = 16; // pixels
 const MARGIN = 10; // pixels
 
 /**
