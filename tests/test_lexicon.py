@@ -48,12 +48,12 @@ def labels(text, **options):
         ("5 km with Henry VIII", "five kilometers with henry the eighth"),
         ("ANNA: so [laughs] (sighs) {cough} <i>yes</i> 00:01:02", "so yes"),
         ("so (I think) yes", "so i think yes"),
-        ("a tea-shop—naïve", "a tea shop naïve"),
+        ("a tea-shop—naïve 👩\u200d💻 № 1", "a tea shop naïve number one"),
     ],
 )
 def test_text_is_read_as_people_say_it(text, words):
     assert can_be_read_as(text, words)
-    assert not can_be_read_as(text, words.rpartition(" ")[0])
+    assert not can_be_read_as(text, f"{words} more")
 
 
 def test_spelled_numbers_add_up_to_themselves():

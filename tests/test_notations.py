@@ -1,7 +1,7 @@
 import pytest
 
 from tonguetrace.phonetics.inventory import SILENCE
-from tonguetrace.phonetics.notations import notation_of, stress_of, to_arpabet, to_ipa
+from tonguetrace.phonetics.notations import is_pause, notation_of, stress_of, to_arpabet, to_ipa
 
 CMUDICT_PHONES = (
     "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"
@@ -31,6 +31,11 @@ def test_one_notation_is_chosen_for_the_whole_tier(notation, labels, symbols):
 @pytest.mark.parametrize("tier", ["SH IY1", "sh iy", "sh ii", "S i:", "ʃ i"])
 def test_pauses_are_silence_in_every_notation(pause, tier):
     assert to_ipa([pause, *tier.split()])[:2] == [SILENCE, "ʃ"]
+
+
+def test_words_that_look_like_pauses_are_words():
+    labels = ["sp", "silk", "breath", "Silence", "<sil>"]
+    assert [is_pause(label, among_words=True) for label in labels] == [True, False, False, False, True]
 
 
 def test_a_stray_label_names_no_sound_and_changes_no_other():

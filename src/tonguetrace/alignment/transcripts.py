@@ -13,6 +13,7 @@ from tonguetrace.io.companions import companions
 from tonguetrace.io.labels import Interval, Tiers, holds_labels, is_transcript, read_labels, tier_speakers
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.text import read_text
+from tonguetrace.phonetics.notations import is_pause
 
 # For each speaker, utterances in order. A speaker without a name is "".
 Transcript = dict[str, list[Interval]]
@@ -55,7 +56,10 @@ def read_transcript(path: Path, tiers: Sequence[str] | None = None) -> Transcrip
 
 
 def _read_annotation(path: Path, names: Sequence[str] | None) -> Transcript:
-    tiers = read_labels(path)
+    tiers = {
+        name: [interval for interval in intervals if not is_pause(interval.label, among_words=True)]
+        for name, intervals in read_labels(path).items()
+    }
     if missing := [name for name in names or () if name not in tiers]:
         raise TonguetraceError(f"{path}: no tier {missing[0]!r}; there are: {', '.join(tiers)}")
     word_tiers = tiers_of_kind(tiers, "words")

@@ -64,7 +64,9 @@ def own_labels(take: Take) -> dict[str, PhoneLabels]:
     if chosen:
         choose_tier(tiers, chosen, take.file("labels"))
     names = [chosen] if chosen else tiers_of_kind(tiers, "phones") or _likeliest_phone_tier(tiers)
-    words = {speaker_of(name): _spoken(tiers[name]) for name in tiers_of_kind(tiers, "words")}
+    words = {
+        speaker_of(name): _spoken(tiers[name], among_words=True) for name in tiers_of_kind(tiers, "words")
+    }
     labels = {}
     for name in names:
         speaker = speaker_of(name) if len(names) > 1 or names_a_speaker(name) else ""
@@ -88,5 +90,9 @@ def _likeliest_phone_tier(tiers: Tiers) -> list[str]:
     return sorted(names, key=lambda name: len(tiers[name]))[-1:]
 
 
-def _spoken(intervals: list[Interval]) -> list[Interval]:
-    return [Interval(start, end, label.strip()) for start, end, label in intervals if not is_pause(label)]
+def _spoken(intervals: list[Interval], *, among_words: bool = False) -> list[Interval]:
+    return [
+        Interval(start, end, label.strip())
+        for start, end, label in intervals
+        if not is_pause(label, among_words=among_words)
+    ]

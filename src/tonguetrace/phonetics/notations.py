@@ -71,13 +71,15 @@ _SAMPA_SIGN = re.compile("|".join(map(re.escape, sorted(_SAMPA, key=len, reverse
 _TYPED_IPA = str.maketrans("g:", "ɡː", "ˈˌ")
 # What TIMIT, MOCHA, HTK, Kaldi, MFA, P2FA, MAUS and SPPAS write where no phone is.
 _PAUSE = re.compile(
-    r"|sil\w*|sp|spn|nsn|pau|pause|epi|h#|breath|noise|[#_.*+·-]+|<.*>|\{\w+\}|\(\.+\)", re.IGNORECASE
+    r"|sil(_?[bes])?|sp|spn|nsn|pau|epi|h#|[#_.*+·-]+|<[^<>]*>|\{\w+\}|\(\.+\)", re.IGNORECASE
 )
+_PAUSE_AMONG_PHONES = ("silence", "pause", "breath", "noise")
 
 
-def is_pause(label: str) -> bool:
-    """Whether a label of a phone tier marks a pause, a breath or a noise."""
-    return _PAUSE.fullmatch(label.strip()) is not None
+def is_pause(label: str, *, among_words: bool = False) -> bool:
+    """Whether a label marks a pause, a breath or a noise. In a tier of words, "breath" is a word."""
+    label = label.strip().lower()
+    return _PAUSE.fullmatch(label) is not None or (not among_words and label in _PAUSE_AMONG_PHONES)
 
 
 def notation_of(labels: Iterable[str], usual: Notation = "ipa") -> Notation:

@@ -45,7 +45,7 @@ _ENGLISH_TOKEN = re.compile(
             r"(?P<range>(?<=\d)[-–](?=[\d$£€]))",
             r"(?P<minus>(?<![^\s(])[-−](?=\d))",
             r"(?P<initials>(?:[a-z]\.){2,}|(?:[a-z]\.)+[a-z]\b(?!'))",
-            r"(?P<symbol>[%&+=@#°×§]|(?<=\d)¢)",
+            r"(?P<symbol>[%&+=@#°×§℃℉№]|(?<=\d)¢)",
             r"(?P<word>[^\W\d_]+(?:['-][^\W\d_]+)*)",
         )
     ),
@@ -60,7 +60,7 @@ def _expansions(entries: str) -> dict[str, list[str]]:
 
 _SYMBOLS = _expansions(
     "%: percent; &: and; +: plus; =: equals, is; @: at; #: number, hashtag; °: degrees, degree; "
-    "×: times, by; §: section; ¢: cents, cent"
+    "×: times, by; §: section; ℃: degrees celsius, degrees; ℉: degrees fahrenheit, degrees; №: number; ¢: cents, cent"
 )
 _ABBREVIATIONS = _expansions(
     "mr: mister; mrs: missus; dr: doctor, drive; st: saint, street; prof: professor, prof; jr: junior; "
@@ -119,7 +119,8 @@ def split_text(text: str, *, is_english: bool, is_listed: Callable[[str], bool])
         for span in [(start, end)] if is_listed(spelling_of(text[start:end])) else _between_hyphens(match):
             readings = _read_word(text, *span) if is_english else [spelling_of(text[slice(*span)])]
             tokens.append(Written(span, readings, start in optional))
-    return [token for token in tokens if token.readings[0]]
+    # An emoji's joiners and marks are no word.
+    return [token for token in tokens if any(map(str.isalnum, token.readings[0]))]
 
 
 def _with_marks_as_letters(text: str) -> str:
