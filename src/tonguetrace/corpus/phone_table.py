@@ -45,7 +45,7 @@ class PhoneTable:
     """What `measure` gives. `table["f1_50"]` is a column, and `len(table)` the number of rows.
 
     >>> table = measure(sample_clip())
-    >>> table["ipa"][1], table["f2_50"][1] > 2000
+    >>> table["ipa"][1], bool(table["f2_50"][1] > 2000)
     ('i', True)
     """
 

@@ -60,7 +60,8 @@ def _expansions(entries: str) -> dict[str, list[str]]:
 
 _SYMBOLS = _expansions(
     "%: percent; &: and; +: plus; =: equals, is; @: at; #: number, hashtag; °: degrees, degree; "
-    "×: times, by; §: section; ℃: degrees celsius, degrees; ℉: degrees fahrenheit, degrees; №: number; ¢: cents, cent"
+    "×: times, by; §: section; ℃: degrees celsius, degrees; "
+    "℉: degrees fahrenheit, degrees; №: number; ¢: cents, cent"
 )
 _ABBREVIATIONS = _expansions(
     "mr: mister; mrs: missus; dr: doctor, drive; st: saint, street; prof: professor, prof; jr: junior; "
