@@ -28,7 +28,7 @@ from tonguetrace.inversion.estimators import run_model
 from tonguetrace.inversion.listening import FRAME_RATE
 from tonguetrace.inversion.voices import closest_speaker
 from tonguetrace.io.labels import note_overrun
-from tonguetrace.io.sound import SoundSource
+from tonguetrace.io.sound import SAMPLE_RATE, SoundArray, SoundSource
 from tonguetrace.model.file import Model, load_model
 from tonguetrace.motion.derived import derive_channels
 from tonguetrace.motion.intervals import read_at
@@ -38,6 +38,7 @@ from tonguetrace.tract.anatomy import PARAMETERS
 
 _IN_A_REPORT = ("f1", "f2", *TONGUE, *PARAMETERS)
 _ACOUSTICS = ("f0", "f1", "f2", "f3", "rms")
+_LONGEST_IN_MEMORY = 300.0  # seconds, or 20 MB
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,10 @@ class TakeMeasurer:
         listener, review = _Listener(load_model(take.inversion.model), take), None
         if labels := own_labels(take):
             phones = {speaker: own.phones for speaker, own in labels.items()}
-            sounds = sounds_of_speakers(take.sound, phones) if _has_sound(take) else {}
+            sounds = _sounds(take, phones) if _has_sound(take) else {}
             note_overrun(phones, take.duration() or np.inf, take.name)
         elif _has_sound(take) and (transcript := _transcript(take)):
-            sounds = sounds_of_speakers(take.sound, transcript)
+            sounds = _sounds(take, transcript)
             lexicon = open_lexicon(self.language or take.language, self.dictionary, self.notation)
             alignments = Aligner(lexicon, listener.posteriors).align(sounds, transcript)
             labels = {speaker: PhoneLabels.aligned(own) for speaker, own in alignments.items()}
@@ -135,6 +136,17 @@ class _Listener:
 def _has_sound(take: Take) -> bool:
     """A recording is taken at its word, which spares a search for the channel with speech."""
     return ("sound" in take.files and not take.has_motion) or take.has_sound
+
+
+def _sounds(take: Take, turns: Transcript) -> dict[str, SoundSource]:
+    """Each speaker's. A short one is decoded once, for both the model and the acoustics."""
+    sounds = sounds_of_speakers(take.sound, turns)
+    decoded = {
+        sound: SoundArray(sound.read(SAMPLE_RATE).samples, SAMPLE_RATE, name=sound.name)
+        for sound in set(sounds.values())
+        if (sound.duration or np.inf) < _LONGEST_IN_MEMORY
+    }
+    return {speaker: decoded.get(sound, sound) for speaker, sound in sounds.items()}
 
 
 def _transcript(take: Take) -> Transcript | None:

@@ -1,10 +1,13 @@
 """A large table of text and numbers, written by its columns as CSV, Parquet or XLSX."""
 
 import csv
-from collections.abc import Iterator, Mapping
+import io
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError, require
@@ -39,22 +42,25 @@ def write_columns(path: PathLike, columns: Columns, *, force: bool = False) -> N
         {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_xlsx}[suffix](partial, columns)
 
 
-def _rows(columns: Columns) -> Iterator[list[Any]]:
-    """With None for NaN."""
-    for first in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
-        parts = [values[first : first + _ROWS_AT_ONCE].astype(object) for values in columns.values()]
-        block = np.column_stack(parts)
-        block[block != block] = None
-        yield from block.tolist()
-
-
 def _write_csv(path: Path, columns: Columns) -> None:
-    texts = {name: values for name, values in columns.items() if values.dtype == object}
-    safe = {**columns, **{name: np.array([*map(as_text, own)], object) for name, own in texts.items()}}
     with open(path, "w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(as_text, columns))
-        writer.writerows(_rows(safe))
+        file.write(",".join(map(_quoted, columns)) + "\n")
+        for first in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
+            cells = [_cells(values[first : first + _ROWS_AT_ONCE]) for values in columns.values()]
+            file.writelines(f"{','.join(row)}\n" for row in zip(*cells, strict=True))
+
+
+def _cells(values: np.ndarray) -> list[str]:
+    if values.dtype == object:
+        return [_quoted(text) for text in values]
+    # A JSON encoder spells numbers several times faster than Python does. Its NaN is null.
+    return msgspec.json.encode(values.tolist())[1:-1].decode().replace("null", "").split(",")
+
+
+@lru_cache(maxsize=4096)
+def _quoted(text: str) -> str:
+    csv.writer(cell := io.StringIO()).writerow([as_text(text), ""])
+    return cell.getvalue().removesuffix(",\r\n")
 
 
 def _write_parquet(path: Path, columns: Columns) -> None:
@@ -75,5 +81,5 @@ def _write_xlsx(path: Path, columns: Columns) -> None:
         sheet.add_write_handler(str, lambda own, row, column, text, *_: own.write_string(row, column, text))
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, list(columns))
-        for number, row in enumerate(_rows(columns), 1):
-            sheet.write_row(number, 0, row)
+        for number, row in enumerate(zip(*columns.values(), strict=True), 1):
+            sheet.write_row(number, 0, [cell if cell == cell else None for cell in row])  # NaN is empty
