@@ -1,5 +1,6 @@
 """The sounds that a model tells apart, and how any other sound relates to them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -68,10 +69,10 @@ def _simple_distance(a: Phone, b: Phone) -> float:
     total = sum(cost for name, cost in _FEATURE_COSTS.items() if getattr(a, name) != getattr(b, name))
     total += 0.15 * (a.aspirated != b.aspirated) + 0.05 * (a.long != b.long)
     if a.is_vowel:
-        quality = float(np.hypot(2.7 * (a.height - b.height), 1.7 * (a.backness - b.backness)))
+        quality = math.hypot(2.7 * (a.height - b.height), 1.7 * (a.backness - b.backness))
         return total + quality + 0.5 * (a.rounded != b.rounded) + 0.3 * (a.nasal != b.nasal)
     along = abs(_ALONG_THE_TRACT[a.place or ""] - _ALONG_THE_TRACT[b.place or ""])
-    stricture = float(np.abs(np.subtract(_STRICTURE[a.manner], _STRICTURE[b.manner])).sum())
+    stricture = sum(abs(x - y) for x, y in zip(_STRICTURE[a.manner], _STRICTURE[b.manner], strict=True))
     total += 0.25 * (a.rounded != b.rounded) + 0.3 * (a.second_place != b.second_place)
     return total + min(along, 0.9 + 0.2 * along) + stricture + 0.7 * (a.nasal != b.nasal)
 

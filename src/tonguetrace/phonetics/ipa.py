@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from tonguetrace.errors import TonguetraceError
@@ -41,7 +41,7 @@ class Phone:
     def is_vowel(self) -> bool:
         return self.manner == "vowel"
 
-    @property
+    @cached_property
     def parts(self) -> tuple["Phone", ...]:
         """The simple sounds that it is made of, in order."""
         return (replace(self, then=None), *self.then.parts) if self.then else (self,)
