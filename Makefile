@@ -25,6 +25,7 @@ lint-scripts:
 weights: .venv/dev-installed
 	$(BIN)/pip install -q -e ".[weights]"
 	$(BIN)/python -m training $(DATA) build/training
+	TONGUETRACE_DATA=$(DATA) $(BIN)/python -m benchmarks.alignment_offsets
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -4,11 +4,12 @@ from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
-from scipy import linalg, signal, stats
+from scipy import stats
 
 from benchmarks.acoustics import hillenbrand
 from benchmarks.common import DATA, held_out_speech, run_parts, samples_of
 from benchmarks.tables import record
+from simulation.whisper import whispered
 from tonguetrace import Tracks, align, invert
 from tonguetrace.io.sound import SAMPLE_RATE
 from tonguetrace.tracks import TONGUE_CHANNELS
@@ -77,21 +78,6 @@ def splicing() -> None:
         for source, name in enumerate(("/d/", "/n/"))
     ]
     record("splicing", rows, dict.fromkeys(("Followed by /d/", "Followed by /n/"), ".2f"))
-
-
-def whispered(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Noise through each frame's linear-prediction filter. Training makes its whispers in another way."""
-    window, emphasised = np.hanning(400), np.diff(samples, prepend=0)
-    result = np.zeros(len(samples))
-    for start in range(0, len(samples) - 400, 200):
-        frame = emphasised[start : start + 400] * window
-        lags = np.correlate(frame, frame, "full")[399:418] + np.r_[1e-9, np.zeros(18)]
-        predictor = linalg.solve_toeplitz(lags[:-1], lags[1:])
-        gain = np.sqrt(max(lags[0] - predictor @ lags[1:], 0) / 400)
-        result[start : start + 400] += window * signal.lfilter(
-            [gain], np.r_[1, -predictor], rng.standard_normal(400)
-        )
-    return result
 
 
 def hard_recordings() -> None:
