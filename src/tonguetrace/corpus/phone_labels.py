@@ -42,9 +42,9 @@ class PhoneLabels:
             "phone": labels,
             "previous": np.insert(np.where(touching, labels[:-1], ""), 0, ""),
             "next": np.append(np.where(touching, labels[1:], ""), ""),
-            "start": starts.round(6),
-            "end": ends.round(6),
-            "duration": (ends - starts).round(6),
+            "start": starts,
+            "end": ends,
+            "duration": (ends - starts).round(9),
             "confidence": np.array([*confidences, np.nan])[word],
         }
 

@@ -117,7 +117,7 @@ class PhoneTable:
         fraction = np.tile(self.fractions, phones)
         time = context["start"] + fraction * context["duration"]
         token = np.arange(1, phones + 1).repeat(steps)
-        return context | {"token": token, "fraction": fraction.round(6), "time": time.round(6)}
+        return context | {"token": token, "fraction": fraction.round(6), "time": time.round(9)}
 
     def _normalised(self) -> dict[str, np.ndarray]:
         """Z-scores by speaker. For formants the mean and spread are the vowels', as in Lobanov (1971)."""
