@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain
 
 import numpy as np
+from scipy import stats
 
 from benchmarks.common import DATA, held_out_speech, run_parts, samples_of
 from benchmarks.tables import record
@@ -19,6 +20,7 @@ from tonguetrace.coaching.target import read_target
 from tonguetrace.coaching.verdicts import hear_target
 from tonguetrace.io.sound import SAMPLE_RATE
 from tonguetrace.phonetics.words import Word
+from tonguetrace.tracks import CHANNELS
 from training import attempts
 from training.attempts import CutWord
 from training.augment import babble, stretch_of
@@ -95,18 +97,24 @@ def experts() -> None:
         if (result := scored(samples_of(take.path), phones=" | ".join(map(" ".join, take.phones)))) is None:
             refused += 1
             continue
-        rows += [(p.score, p.weak, score) for p, score in zip(result.phones, take.expert_scores, strict=True)]
-    ours, flagged, theirs = np.array(rows).T
+        for phone, score in zip(result.phones, take.expert_scores, strict=True):
+            apart = np.linalg.norm((phone.said - phone.target)[: len(CHANNELS)])
+            rows.append((phone.score, phone.weak, score, apart if phone.end > phone.start else np.nan))
+    ours, flagged, theirs, apart = np.array(rows).T
+    poor, good = (apart[chosen & np.isfinite(apart)] for chosen in (theirs < 1, theirs == 2))
     # Where the flag is put elsewhere, for comparison with other systems.
     at_65 = ours <= np.percentile(ours[theirs < 1], 65)
     figures = {
         "Pearson r with the experts": np.corrcoef(ours, theirs)[0, 1],
+        "Distance from the usual posture, scored under 1 against 2: AUC": (
+            stats.mannwhitneyu(poor, good).statistic / len(poor) / len(good)
+        ),
         "Phones scored under 1 that are flagged": flagged[theirs < 1].mean(),
         "Flags that fall on phones scored 2": (theirs[flagged > 0] == 2).mean(),
         "The same, at the score that flags 65% of those under 1": (theirs[at_65] == 2).mean(),
         "Sentences refused": refused / len(takes),
     }
-    formats = dict.fromkeys(list(figures)[1:], ".1%")
+    formats = dict.fromkeys(list(figures)[2:], ".1%")
     record("coach-experts", [{"Learners": name, "Value": value} for name, value in figures.items()], formats)
 
 

@@ -52,6 +52,7 @@ class Examples:
     def __init__(self) -> None:
         self.phones: list[tuple[np.ndarray, float, str]] = []  # evidence, score from 0 to 1, and a kind
         self.takes: list[tuple[np.ndarray, bool]] = []  # evidence, and whether it is an attempt
+        self.posteriors: list[np.ndarray] = []  # summed over each native take
         self.postures: dict[int, list[np.ndarray]] = defaultdict(list)
 
     def attempt(self, heard: Heard, target: Target, *, is_one: bool = True) -> Hearing | None:
@@ -63,6 +64,7 @@ class Examples:
         self.phones += [(row, 1.0, "native") for row in hearing.phone_evidence]
 
     def add_postures(self, hearing: Hearing) -> None:
+        self.posteriors.append(hearing.heard.probabilities.sum(axis=0))
         for phone in hearing.phones:
             if phone.length >= _STEADY and phone.against_rival > 0:
                 column = hearing.sounds.in_model(phone.aligned.symbol)
@@ -211,7 +213,11 @@ def fit(examples: Examples, inventory: Inventory) -> CoachStatistics:
     least = np.percentile(gate(of_takes[is_attempt]), _ATTEMPTS_REFUSED)
     gate = Mapping([*gate.layers[:-1], (kind, matrix, (bias - least).astype(np.float32))])
     return CoachStatistics(
-        _postures(examples, inventory), scorer, gate, float(np.percentile(poor, _POOR_FLAGGED))
+        postures=_postures(examples, inventory),
+        frequencies=np.sum(examples.posteriors, axis=0) / np.sum(examples.posteriors),
+        scorer=scorer,
+        gate=gate,
+        weak=float(np.percentile(poor, _POOR_FLAGGED)),
     )
 
 

@@ -11,7 +11,7 @@ from tonguetrace.alignment.following import follow_text
 from tonguetrace.alignment.forced import align_tokens
 from tonguetrace.alignment.graph import Costs
 from tonguetrace.alignment.posteriors import EXTRAS, STEP, Posteriors, inventory_of
-from tonguetrace.alignment.result import AlignedWord
+from tonguetrace.alignment.result import AlignedWord, Alignment
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.estimators import estimate_sound
@@ -26,15 +26,18 @@ COSTS = Costs(
     pause=4.0,
     pause_in_word=25.0,
     short_phone=3.0,
-    extra_speech=20.0,
-    extra_frame=2.5,
+    extra_speech=25.0,
+    extra_frame=2.8,
     unsaid=8.0,
     unsaid_phone=2.0,
 )
+# Where every phone is clear, whatever fits less well is other speech, however short.
+_KEEN = replace(COSTS, extra_speech=10.0, extra_frame=1.3)
+_CLEAR_MEAN, _CLEAR_WORST = -0.6, -3.5  # by `Posteriors.match`
 _FORCED = replace(COSTS, unsaid=np.inf, extra_speech=1e4)
 _LEAST_VOWEL = 0.04  # seconds of vowel, without which other speech is no word
 _SHORTEST_WORD = 0.12  # seconds; anything shorter that touches a word is a sound added to it
-_FAR_VOICE = 10.0  # dB under the attempt's own vowels; fainter speech is someone else's
+_FAR_VOICE = 12.0  # dB under the attempt's own vowels; fainter speech is someone else's
 _NEARBY_WORDS = 8  # among which a repeated word is looked for
 _REPEAT_CONFIDENCE, _REPEAT_SHARE = 0.5, 0.6
 
@@ -94,7 +97,7 @@ class WordsFound(NamedTuple):
 
 def find_words(heard: Heard, tokens: Sequence[Token]) -> WordsFound:
     """Each word is said or left out, and there may be words that the target does not have."""
-    alignment = follow_text([heard.posteriors], tokens, COSTS)
+    alignment = _align(heard, tokens)
     said, others = list(alignment.words), []
     for start, end in alignment.extra_speech:
         if stretch := _spoken_part(heard, start, end):
@@ -110,6 +113,14 @@ def find_words(heard: Heard, tokens: Sequence[Token]) -> WordsFound:
         if heard.loudness(*stretch) > loudness - _FAR_VOICE and not _is_part_of_a_word(stretch, said)
     ]
     return WordsFound(said, added)
+
+
+def _align(heard: Heard, tokens: Sequence[Token]) -> Alignment:
+    keen = follow_text([heard.posteriors], tokens, _KEEN)
+    matches = np.array([phone.match for phone in keen.phones] or [-np.inf])
+    is_clear = not keen.unsaid and matches.mean() > _CLEAR_MEAN and matches.min() > _CLEAR_WORST
+    # Dearer other speech cannot change an alignment that has none.
+    return keen if is_clear or not keen.extra_speech else follow_text([heard.posteriors], tokens, COSTS)
 
 
 def _spoken_part(heard: Heard, start: float, end: float) -> tuple[float, float] | None:

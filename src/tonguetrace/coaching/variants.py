@@ -71,6 +71,8 @@ def _is_vowel(symbol: str) -> bool:
 
 def _vowel_variants(symbol: str, context: Context, *, is_american: bool) -> list[str]:
     others = [*_COT_CAUGHT.get(symbol, ())] if is_american and context.after != "ɹ" else []
+    if context.is_running and context.after == "l":  # a dark l lowers the vowel before it
+        others += {"u": ["ʊ"], "i": ["ɪ"]}.get(symbol, [])
     if _is_weak(context):
         others += [*_REDUCED, *{"ɪ": ["i"], "u": ["ʊ"], "ɔ": ["ɝ"]}.get(symbol, [])]
     return others

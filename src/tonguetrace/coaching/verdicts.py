@@ -16,9 +16,10 @@ from tonguetrace.model.file import Model
 
 Verdict = Literal["right", "replaced", "left out", "unclear"]
 
-# Log odds by which another sound must win in a word that is said by itself, whatever the experts would
-# let pass. Chosen on words cut from LibriSpeech's training speakers. A drill's own contrast has no margin.
-_VOWEL_MARGIN, _CONSONANT_MARGIN = 0.7, 2.0
+# The share that a phone of a word said by itself must keep against its best rival, whatever the experts
+# would let pass. Chosen on words cut from LibriSpeech's training speakers. A drill's contrast must keep half.
+_LEAST_FOR_A_VOWEL, _LEAST_FOR_A_CONSONANT = 0.35, 0.12
+_PRIOR_SHARE, _RAREST = 0.7, 0.002  # how far a sound's frequency is taken out, and the least that counts
 _LEAST_SHARE = 0.25  # of a phone's frames, for another sound to be named
 
 
@@ -57,29 +58,39 @@ def hear_target(heard: Heard, target: Target, also: Mapping[Place, Variants] | N
 def judge_phones(hearing: Hearing, model: Model) -> list[Judgement]:
     assert model.coach is not None
     scores = phone_scores(hearing.phone_evidence, model)
+    weights = np.ones(len(hearing.sounds))
+    if model.coach.frequencies is not None:
+        weights = (model.coach.frequencies @ hearing.sounds.grouping).clip(_RAREST) ** -_PRIOR_SHARE
     return [
-        _strictly(phone, float(score), hearing)
+        _strictly(phone, float(score), hearing, weights)
         or _as_experts_would(phone, float(score), hearing, model.coach.weak)
         for phone, score in zip(hearing.phones, scores, strict=True)
     ]
 
 
-def _strictly(phone: PhoneHeard, score: float, hearing: Hearing) -> Judgement | None:
-    """In a drill, or a word said by itself: a fault that was plainly heard, or a contrast that was made."""
+def _strictly(phone: PhoneHeard, score: float, hearing: Hearing, weights: np.ndarray) -> Judgement | None:
+    """In a drill, or a word said by itself: a fault that was plainly heard, or a contrast that was made.
+
+    `weights` take out the model's leaning to common sounds, since either word of a drill is as likely.
+    """
     sounds, own = hearing.sounds, float(phone.shares @ phone.accepted) + FLOOR
-    contests = []
-    if phone.contrast is not None:
-        contests.append((phone.contrast, 0.0))
-    if hearing.target.contrasts or len(hearing.target.tokens) <= CAREFUL_WORDS:
-        is_vowel = sounds.is_vowel[phone.accepted].any()
-        contests.append((phone.rival, _VOWEL_MARGIN if is_vowel else _CONSONANT_MARGIN))
-    for column, margin in contests:
-        other = float(phone.shares[column])
-        is_there = other > _LEAST_SHARE and not phone.is_left_out
-        if is_there and np.log(other / own) > margin:
-            return Judgement("replaced", min(score, own / (own + other)), sounds.symbols[column])
-    if phone.contrast is not None and own > 0.5:
-        return Judgement("right", max(score, own))
+    own_weight = weights[sounds.column(phone.aligned.symbol)]
+
+    def share_against(other: int) -> float:
+        return float(own * own_weight / (own * own_weight + phone.shares[other] * weights[other]))
+
+    if phone.contrast is not None and own + phone.shares[phone.contrast] > _LEAST_SHARE:
+        share = share_against(phone.contrast)
+        if share < 0.5:
+            return Judgement("replaced", min(score, share), sounds.symbols[phone.contrast])
+        if own > _LEAST_SHARE:
+            return Judgement("right", max(score, own))
+    if not hearing.target.contrasts and len(hearing.target.tokens) > CAREFUL_WORDS:
+        return None
+    least = _LEAST_FOR_A_VOWEL if sounds.is_vowel[phone.accepted].any() else _LEAST_FOR_A_CONSONANT
+    is_there = phone.shares[phone.rival] > max(_LEAST_SHARE, own) and not phone.is_left_out
+    if is_there and (share := share_against(phone.rival)) < least:
+        return Judgement("replaced", min(score, share), sounds.symbols[phone.rival])
     return None
 
 

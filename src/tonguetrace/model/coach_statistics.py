@@ -10,6 +10,7 @@ from tonguetrace.model.mapping import Mapping
 @dataclass(frozen=True, eq=False)
 class CoachStatistics:
     postures: np.ndarray  # inventory × (channels from rest, velum, voicing): each phone in native speech
+    frequencies: np.ndarray | None = None  # inventory: each phone's mean posterior in read speech
     scorer: Mapping | None = None  # from a phone's evidence to the logit of the experts' score
     gate: Mapping | None = None  # from a take's evidence to a number that is positive for an attempt
     weak: float = 0.75  # a phone that scores less is flagged
