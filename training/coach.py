@@ -34,7 +34,7 @@ from training.speech import SpeechTake, common_voice, librispeech, speechocean
 # How many of each, which together take under three minutes on one core.
 _LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 1600, 110, 160, 900, 260
 _WEIGHTS = {"learner": 1.0, "native": 0.25, "swap": 1.0}  # in the scorer's loss
-_POOR_FLAGGED = 72  # per cent of the phones that experts scored under 1; new speakers have a few less
+_POOR_FLAGGED = 78  # per cent of the phones that experts scored under 1; fewer for speakers new to the model
 _ATTEMPTS_REFUSED = 1.0  # per cent, of attempts that are harder than most
 _STEADY = 5  # frames; a shorter phone never reaches its target
 _FEWEST_POSTURES = 4

@@ -20,21 +20,21 @@ from tonguetrace.model.file import Model
 from tonguetrace.motion.sync import moving_mean
 from tonguetrace.phonetics.words import Token
 
-# Against the aligner's own, a word is cheap to leave out and other speech is dear, so that a badly said
-# word stays that word. Chosen on the training speakers of LibriSpeech and speechocean762.
-COSTS = Costs(
+# Chosen on the training speakers of LibriSpeech and speechocean762. It is dear to leave the text, so that
+# a learner's badly said word stays that word.
+_CAUTIOUS = Costs(
     pause=4.0,
     pause_in_word=25.0,
     short_phone=3.0,
     extra_speech=25.0,
     extra_frame=2.8,
-    unsaid=8.0,
+    unsaid=30.0,
     unsaid_phone=2.0,
 )
-# Where every phone is clear, whatever fits less well is other speech, however short.
-_KEEN = replace(COSTS, extra_speech=10.0, extra_frame=1.3)
+# Where every phone is clear, whatever fits less well was not said or is other speech, however short.
+_KEEN = replace(_CAUTIOUS, extra_speech=10.0, extra_frame=1.3, unsaid=8.0)
 _CLEAR_MEAN, _CLEAR_WORST = -0.6, -3.5  # by `Posteriors.match`
-_FORCED = replace(COSTS, unsaid=np.inf, extra_speech=1e4)
+_FORCED = replace(_CAUTIOUS, unsaid=np.inf, extra_speech=1e4)
 _LEAST_VOWEL = 0.04  # seconds of vowel, without which other speech is no word
 _SHORTEST_WORD = 0.12  # seconds; anything shorter that touches a word is a sound added to it
 _FAR_VOICE = 12.0  # dB under the attempt's own vowels; fainter speech is someone else's
@@ -117,10 +117,13 @@ def find_words(heard: Heard, tokens: Sequence[Token]) -> WordsFound:
 
 def _align(heard: Heard, tokens: Sequence[Token]) -> Alignment:
     keen = follow_text([heard.posteriors], tokens, _KEEN)
+    if not keen.unsaid and not keen.extra_speech:  # then the dearer costs would change nothing
+        return keen
     matches = np.array([phone.match for phone in keen.phones] or [-np.inf])
-    is_clear = not keen.unsaid and matches.mean() > _CLEAR_MEAN and matches.min() > _CLEAR_WORST
-    # Dearer other speech cannot change an alignment that has none.
-    return keen if is_clear or not keen.extra_speech else follow_text([heard.posteriors], tokens, COSTS)
+    # Words missing beside other speech are more likely words that were said badly.
+    is_plain = not (keen.unsaid and keen.extra_speech)
+    is_clear = is_plain and matches.mean() > _CLEAR_MEAN and matches.min() > _CLEAR_WORST
+    return keen if is_clear else follow_text([heard.posteriors], tokens, _CAUTIOUS)
 
 
 def _spoken_part(heard: Heard, start: float, end: float) -> tuple[float, float] | None:
@@ -158,7 +161,7 @@ def _repeats(
     here = max((word.token for word in said if word.start < stretch[0]), default=0)
     nearby = list(tokens[max(here - _NEARBY_WORDS, 0) : here + _NEARBY_WORDS])
     # Twice over, since a second try may start in the middle.
-    again = follow_text([heard.posteriors.between(*stretch)], nearby * 2, replace(COSTS, unsaid_phone=0.0))
+    again = follow_text([heard.posteriors.between(*stretch)], nearby * 2, replace(_KEEN, unsaid_phone=0.0))
     words = [word for word in again.words if word.confidence > _REPEAT_CONFIDENCE]
     speech = heard.is_speech[heard.frames(*stretch)].sum() * STEP
     if sum(word.end - word.start for word in words) < _REPEAT_SHARE * speech:

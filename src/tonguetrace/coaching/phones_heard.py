@@ -19,7 +19,7 @@ from tonguetrace.phonetics.ipa import phone
 from tonguetrace.phonetics.words import Word
 
 FLOOR = 1e-4  # no posterior counts as less, or one frame would decide
-CAREFUL_WORDS = 3  # a text of up to this many words is said with care
+CAREFUL_WORDS = 2  # a text of up to this many words is said with care
 OMISSION_BONUS = 3.0  # a rival that is only its neighbour over again fits as well as nothing does
 _PAUSE_REACH = 25  # frames of a pause beside a phone, into which it may move
 # An added sound. These were chosen on LibriSpeech's training speakers; `benchmarks/coach.py` scores them.
