@@ -122,6 +122,14 @@ def test_many_files_from_python(tmp_path, folder, caplog):
         invert_files(folder, tmp_path / "out", fromat="npz")
 
 
+def test_linked_folders_are_followed_once(tmp_path, run, folder):
+    (tmp_path / "corpus").mkdir()
+    (tmp_path / "corpus/B").symlink_to(folder / "sub")
+    (folder / "sub/back").symlink_to(tmp_path / "corpus")
+    run("acoustics", tmp_path / "corpus", "-o", tmp_path / "out")
+    assert set(contents(tmp_path / "out")) == {"B/a.csv", "B/é.csv"}
+
+
 def test_inputs_on_two_drives_keep_apart(tmp_path, run, folder, monkeypatch):
     def on_windows(*paths):
         raise ValueError("Paths don't have the same drive")

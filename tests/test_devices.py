@@ -10,7 +10,7 @@ import pytest
 from scipy import io, signal
 
 from simulation import made
-from tonguetrace import SeveralSpeakersError, TonguetraceError, invert, measure_face, read_sound
+from tonguetrace import SeveralSpeakersError, TonguetraceError, invert, invert_files, measure_face, read_sound
 from tonguetrace.io.media import media_duration
 from tonguetrace.io.sound import audio_frame, open_sound
 from tonguetrace.io.video import read_pictures
@@ -116,6 +116,9 @@ def test_an_mview_file_is_inverted_from_its_own_sound(tmp_path, speech, clean):
     entries[0] = [("AUDIO", 16000.0, speech[:, None]), ("TT", 100.0, np.ones((50, 3)))]
     io.savemat(tmp_path / "take.mat", {"take": entries})
     assert made.distance(invert(tmp_path / "take.mat"), clean) < 0.01
+    io.savemat(tmp_path / "silent.mat", {"silent": entries[:, 1:]})
+    assert invert_files(tmp_path, tmp_path / "out", format="mat").written == [tmp_path / "out/take.mat"]
+    assert invert_files(tmp_path, tmp_path / "out", format="mat").current == [tmp_path / "out/take.mat"]
 
 
 def one_picture(path, frame, prepare=lambda stream: None):

@@ -1,102 +1,225 @@
-"""How the articulators differ from a noisy sound's estimate, given what the face shows.
+"""The two networks that correct an estimate from noisy sound, or from none, by what the face does.
 
-The teacher is the estimate from the clean sound. The faces are GRID speaker 1's, and, since GRID has
-51 words, also faces simulated from the clean estimate of other open speech. A camera's mouth width
-is not the distance between two sensors, so measures from sensors get figures of their own.
+The teacher is the model's own estimate from the clean sound. The faces are simulated from that
+estimate for all the open speech, and are real for GRID's speaker 1, as our tracker sees them.
 """
 
-from dataclasses import replace
-from itertools import product
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
 
+from tonguetrace.acoustics.log_mel import HOP
 from tonguetrace.face.columns import as_measures, centred
-from tonguetrace.inversion import fusion
-from tonguetrace.inversion.estimate import Estimate
+from tonguetrace.inversion import face_network
+from tonguetrace.inversion.estimate import FLAGS, Estimate
+from tonguetrace.inversion.fusion import HEIGHT, SHOWS, SeenFace
 from tonguetrace.inversion.listening import FRAME_RATE, listen
+from tonguetrace.inversion.noise_level import local_variance
 from tonguetrace.inversion.speaking_face import measure_face
+from tonguetrace.inversion.with_face import seen_at
+from tonguetrace.learning.export import to_graph
+from tonguetrace.learning.network import Dense
 from tonguetrace.model.file import Model, load_model
 from tonguetrace.model.statistics import FusionStatistics
 from tonguetrace.motion.means import less_mean
 from tonguetrace.motion.sync import lagged_correlation
+from tonguetrace.tracks import CHANNELS, Tracks
 from training.augment import add_noise, babble, stretch_of
-from training.measured import TUNING_TEXTS, Measured, stem_takes
-from training.read_out import JAW
-from training.speech import grid, librispeech
+from training.batches import voices
+from training.made_faces import Relations, correlations, made_speaker, with_tracker_faults
+from training.measured import TUNING_TEXTS, stem_takes
+from training.mocha import msak0_takes
+from training.optimising import optimise
+from training.recordings import Recordings
+from training.speech import grid, teaching_speech
+from training.time_courses import TimeCourses
 
-_SNRS = (60, 10, 4, 0, -5, -12, None)  # and no sound at all
-_SIMULATED_LENGTH = 48000
-_SIMULATED_NOISE = np.array([1.5, 2.0, 1.2, 0.8, 1.0])  # mm, of each measure about the clean estimate
+_FRAMES = 148  # of a stretch: just under a GRID clip
+_LENGTH = 2 * HOP * _FRAMES
+_SHARES = {"librispeech": 0.5, "common-voice": 0.4, "speechocean762": 0.1}
+_AGREEMENT_SNRS = (60, 10, 4, 0, -5, -12)
+_NO_SOUND, _QUIET, _WRONG_FACE, _FILMED = 0.3, 0.1, 0.04, 0.05  # shares of examples
+_TALKERS = (1, 3, 6, 6, 8)
+# SNRs, and the share of the noise's error to undo at each. Clean speech of an unfamiliar kind has the
+# spread of light babble, so there the face may only nudge. Set on stem-e2va's tuning texts.
+_BOLDNESS = ((-5, 7), (0.9, 0.4))
+_WIDTH, _DISTANCES, _BATCH = 80, (1, 2, 4, 8, 1), 24
+_CHANNEL_WEIGHTS = torch.tensor([1.0] * 6 + [0.3] * 6)  # lips and jaw will follow the face anyway
 
 
-def fusion_statistics(model: Model, data: Path, takes: list[Measured], every: int = 1) -> FusionStatistics:
-    voices = [take.samples.samples for take in librispeech(data)[::10] if not take.scored]
-    clips = [clip for clip in grid(data) if not clip.scored][::every]
-    rng = np.random.default_rng(0)
-    filmed = [(clip.samples.samples, measure_face(clip.path, tracker="landmarks")) for clip in clips]
-    simulated = [
-        (stretch_of(voices[index % len(voices)], _SIMULATED_LENGTH, rng), None) for index in range(len(clips))
-    ]
-    rows, levels, pairs = ({snr: [] for snr in _SNRS} for _ in range(3))
-    for samples, face in filmed + simulated:
-        clean = listen(model, samples).mean
-        noise = gaussian_filter1d(rng.standard_normal((len(clean), len(_SIMULATED_NOISE))), 3, axis=0)
-        seen = clean @ fusion.SHOWS + noise / noise.std(axis=0) * _SIMULATED_NOISE
-        if face:  # one camera does not measure protrusion, so that stays simulated
-            seen[:, :3] = centred(face).at(np.arange(len(clean)) / FRAME_RATE).array()[:, :3]
-        for snr in _SNRS:
-            mean = np.zeros_like(clean)
-            if snr is not None:
-                heard = _in_babble(model, samples, voices, snr, rng)
-                mean = heard.mean
-                levels[snr].append(
-                    np.average(fusion.local_variance(heard, model), weights=heard.speech + 1e-6)
-                )
-            if face:
-                pairs[snr].append((mean @ fusion.SHOWS[:, :1], seen[:, :1]))
-            rows[snr].append(_row(clean, mean, seen))
-    usual = np.maximum.accumulate([np.mean(levels[snr]) for snr in _SNRS[:-1]])
-    usual = np.r_[usual, max(1.0, usual[-1] + 0.1)]
-    camera = np.array([np.cov(np.nan_to_num(np.vstack(rows[snr])).T) for snr in _SNRS])
-    agreement = np.array([lagged_correlation(pairs[snr], FRAME_RATE, 0.04)[1].max() for snr in _SNRS])
-    return FusionStatistics(
-        usual, camera, _sensor_covariances(model, usual, camera, takes[::every], voices), agreement
+@dataclass(frozen=True)
+class Heard:
+    """A stretch's estimate from its clean sound, and those in babble, by their SNR in dB."""
+
+    clean: Estimate
+    noisy: dict[float, Estimate]
+    like_msak0: np.ndarray | None = None  # the movement that he would make, for a face to be made from
+    face: SeenFace | None = None  # or else the real one
+
+
+class Block(nn.Module):
+    def __init__(self, distance: int, causal: bool) -> None:
+        super().__init__()
+        self.distance, self.padding = distance, (2 * distance, 0) if causal else (distance, distance)
+        self.norm = nn.LayerNorm(_WIDTH)
+        self.gather, self.mix = Dense(3 * _WIDTH, _WIDTH), Dense(_WIDTH, _WIDTH, 0.3)
+
+    def forward(self, values: Tensor) -> Tensor:
+        padded, near = functional.pad(self.norm(values), (0, 0, *self.padding)), self.distance
+        taps = torch.cat([padded[:, : -2 * near], padded[:, near:-near], padded[:, 2 * near :]], dim=2)
+        return values + self.mix(functional.relu(self.gather(taps)))
+
+
+class FaceNetwork(nn.Module):
+    """`face_network.network_inputs` to `face_network.OUTPUTS`."""
+
+    def __init__(self, inputs: int, channels: int, causal: bool) -> None:
+        super().__init__()
+        assert 2 * sum(_DISTANCES) <= face_network.REACH
+        self.project = Dense(inputs, _WIDTH)
+        self.blocks = nn.Sequential(*(Block(distance, causal) for distance in _DISTANCES))
+        self.sizes = [channels, channels, len(FLAGS)]
+        self.out = Dense(_WIDTH, sum(self.sizes), 0.1)
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor, ...]:
+        return self.out(self.blocks(self.project(inputs))).float().split(self.sizes, dim=2)
+
+
+def hear_speech(model: Model, data: Path, decoded: Path, count: int, rng: np.random.Generator) -> list[Heard]:
+    """Stretches of the open speech, each in light and in heavy babble."""
+    recordings, takes = Recordings.load(decoded), teaching_speech(data)
+    talkers, corpora = voices(recordings, takes), np.array([take.corpus for take in takes])
+    courses, heard = TimeCourses.of_msak0(data, model.inventory), []
+    for corpus in rng.choice(list(_SHARES), count, p=list(_SHARES.values())):
+        own = recordings.frames(rng.choice(np.flatnonzero(corpora == corpus)))
+        samples = stretch_of(recordings.samples[own.start * HOP : own.stop * HOP], _LENGTH, rng)
+        noisy = {
+            snr: listen(model, add_noise(samples, babble(talkers, _LENGTH, rng, rng.choice(_TALKERS)), snr))
+            for snr in (rng.uniform(0, 14), rng.uniform(-10, 1))
+        }
+        clean = listen(model, samples, ["phones"])
+        heard.append(Heard(replace(clean, phones=None), noisy, courses.movement(clean.phones)))
+    return heard
+
+
+def hear_films(model: Model, data: Path, decoded: Path, every: int, rng: np.random.Generator) -> list[Heard]:
+    """GRID's clips that are not scored, at each of `_AGREEMENT_SNRS`."""
+    talkers, heard = voices(Recordings.load(decoded), teaching_speech(data)), []
+    for clip in [clip for clip in grid(data) if not clip.scored][::every]:
+        samples = np.resize(clip.samples.samples, _LENGTH)
+        noisy = {
+            snr: listen(model, add_noise(samples, babble(talkers, _LENGTH, rng, 6), snr))
+            for snr in _AGREEMENT_SNRS
+        }
+        clean, face = noisy[_AGREEMENT_SNRS[0]], measure_face(clip.path, tracker="landmarks")
+        heard.append(Heard(clean, noisy, face=seen_at(face, clean.time)))
+    return heard
+
+
+def agreement_statistics(model: Model, films: list[Heard]) -> FusionStatistics:
+    """How well the speaker's own lips follow the estimate, from quiet to no sound at all."""
+    levels, agreement = [], []
+    for estimates in zip(*(film.noisy.values() for film in films), strict=True):
+        levels.append(
+            np.mean([np.average(local_variance(e, model), weights=e.speech + 1e-6) for e in estimates])
+        )
+        pairs = [
+            (estimate.mean @ SHOWS[:, [HEIGHT]], film.face.distances[:, [HEIGHT]])
+            for estimate, film in zip(estimates, films, strict=True)
+        ]
+        agreement.append(lagged_correlation(pairs, FRAME_RATE, 0.04)[1].max())
+    rising = np.maximum.accumulate(levels)
+    return FusionStatistics(np.r_[rising, max(1.0, rising[-1] + 0.1)], np.r_[agreement, 0.0])
+
+
+@dataclass(frozen=True)
+class Material:
+    """What examples are drawn from."""
+
+    speech: list[Heard]
+    films: list[Heard]
+    relations: Relations
+
+
+def measured_correlations(data: Path) -> np.ndarray:
+    """Speakers × measures × the tongue's channels: summary figures, from the takes that are not scored."""
+    speakers = defaultdict(list)
+    for take in stem_takes(data, TUNING_TEXTS):
+        time = np.arange(len(take.movement)) / FRAME_RATE
+        speakers[take.speaker].append((centred(as_measures(take.motion)).at(time).array(), take.movement))
+    for labelled in msak0_takes(data, scored=False):
+        movement = less_mean(labelled.motion[:, : len(CHANNELS)])
+        sensors = Tracks.from_array(np.arange(len(movement)) / 100, movement, CHANNELS)
+        speakers["msak0"].append((centred(as_measures(sensors)).array(), movement))
+    return np.array([correlations(*map(np.vstack, zip(*takes, strict=True))) for takes in speakers.values()])
+
+
+def _example(model: Model, material: Material, causal: bool, rng: np.random.Generator) -> list[np.ndarray]:
+    """The inputs, the wanted change, the spread before, the variance after, and flags before and after."""
+    scale, speech = model.spread_without_input, material.speech
+    stretches = material.films if rng.random() < _FILMED else speech
+    stretch, kind = stretches[rng.integers(len(stretches))], rng.random()
+    clean = stretch.clean
+    if stretch.face:
+        face, movement = (
+            with_tracker_faults(stretch.face.distances * rng.uniform(0.6, 1.4, 5), True, rng),
+            clean.mean,
+        )
+    else:
+        seen = (
+            speech[rng.integers(len(speech))] if kind > _NO_SOUND and rng.random() < _WRONG_FACE else stretch
+        )
+        face, movement = made_speaker(seen.clean, seen.like_msak0, material.relations, rng)
+    if kind < _NO_SOUND and not causal:  # a stream always has sound
+        heard, change, spread = None, movement, np.broadcast_to(scale, movement.shape)
+    else:
+        snr = np.inf if kind > 1 - _QUIET else rng.choice(list(stretch.noisy))
+        heard = stretch.noisy.get(snr, clean)
+        change, spread = (clean.mean - heard.mean) * np.interp(snr, *_BOLDNESS), heard.spread
+    inputs = face_network.network_inputs(
+        heard, face, model, face_network.SO_FAR if causal else face_network.AROUND
     )
+    logits = np.broadcast_to(face_network.flag_logits(heard), clean.flags.shape)
+    # What the wanted change leaves of the noise's error, and the teacher's own, which no face removes.
+    left = clean.spread**2 + (0 if heard is None else (clean.mean - heard.mean - change) ** 2)
+    return [inputs, change / scale, spread / scale, left / scale**2, logits, clean.flags]
 
 
-def _sensor_covariances(
-    model: Model, levels: np.ndarray, taught: np.ndarray, takes: list[Measured], voices: list[np.ndarray]
-) -> np.ndarray:
-    """The same covariances from real sensors, at the same levels, and half of each."""
-    rng, rows, variances = np.random.default_rng(0), [], []
-    for take, snr in product(takes, _SNRS):
-        mean, variance = np.zeros_like(take.movement), np.full(len(take.movement), np.inf)
-        if snr is not None:
-            heard = _in_babble(model, take.samples, voices, snr, rng)
-            mean, variance = heard.mean, fusion.local_variance(heard, model)
-        seen = centred(as_measures(take.motion)).at(np.arange(len(mean)) / FRAME_RATE).array()
-        rows.append(_row(take.movement, mean, seen))
-        variances.append(variance)
-    values = np.nan_to_num(np.vstack(rows))
-    weights = [np.interp(np.concatenate(variances), levels, share) + 1e-9 for share in np.eye(len(levels))]
-    blend = (taught + [np.cov(values.T, aweights=own) for own in weights]) / 2
-    blend[..., JAW] = taught[..., JAW]  # these takes have no jaw sensor
-    return blend
+def train_network(model: Model, material: Material, *, causal: bool, steps: int) -> bytes:
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
+    examples = [_example(model, material, causal, rng) for _ in range(min(6 * steps, 16_000))]
+    columns = [torch.tensor(np.array(column, np.float16)) for column in zip(*examples, strict=True)]
+    network = FaceNetwork(columns[0].shape[2], len(model.spread_without_input), causal)
 
+    def next_loss() -> Tensor:
+        chosen = torch.randint(len(examples), (_BATCH,))
+        inputs, wanted, spread, left, logits, flags = (column[chosen].float() for column in columns)
+        change, log_ratio, flag_change = network(inputs)
+        squares = (change - wanted) ** 2
+        variance = (squares.detach() + left) / spread**2
+        likelihood = log_ratio + 0.5 * variance * torch.exp(-2 * log_ratio)
+        flag_loss = functional.binary_cross_entropy_with_logits(logits + flag_change, flags)
+        return (_CHANNEL_WEIGHTS * squares).mean() + 0.05 * likelihood.mean() + 0.1 * flag_loss
 
-def _in_babble(
-    model: Model, samples: np.ndarray, voices: list[np.ndarray], snr: float, rng: np.random.Generator
-) -> Estimate:
-    return listen(model, add_noise(samples, babble(voices, len(samples), rng, 6), snr))
-
-
-def _row(truth: np.ndarray, mean: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    return np.hstack([less_mean(truth - mean), fusion.with_lags(fusion.residual(mean, seen))])
+    optimise([(network.parameters(), 4e-3)], steps, next_loss)
+    return to_graph(network, {"inputs": columns[0][:1].float()}, face_network.OUTPUTS)
 
 
 def add_face(folder: Path, data: Path, decoded: Path, prepared: Path, of_sound: Path) -> None:
-    model = load_model(of_sound)
-    statistics = fusion_statistics(model, data, stem_takes(data, TUNING_TEXTS))
-    replace(model, fusion=statistics).save(folder / of_sound.name)
+    model, rng = load_model(of_sound), np.random.default_rng(0)
+    speech, films = hear_speech(model, data, decoded, 2400, rng), hear_films(model, data, decoded, 3, rng)
+    material = Material(
+        speech, films, Relations.of([heard.clean for heard in speech], measured_correlations(data))
+    )
+    graphs = {
+        "face": train_network(model, material, causal=False, steps=4000),
+        "face_stream": train_network(model, material, causal=True, steps=2000),
+    }
+    with_face = replace(model, graphs=model.graphs | graphs, fusion=agreement_statistics(model, films))
+    with_face.save(folder / of_sound.name)

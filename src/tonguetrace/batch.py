@@ -151,7 +151,7 @@ def measure_face_files(
 ) -> BatchResult:
     """`measure_face` for videos and folders of them. The other options are those of `invert_files`.
 
-    >>> result = measure_face_files("talking.mp4", "face.csv", draw="tracked.mp4")
+    >>> result = measure_face_files("clip.mp4", "face.csv", draw="tracked.mp4")
     """
     inputs = as_paths(inputs)
     if draw and not is_one_file(inputs, output):

@@ -1,5 +1,7 @@
 """The face measures that video, stereo video and markers all reduce to."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError
@@ -34,16 +36,19 @@ def as_measures(tracks: Tracks) -> Tracks:
     return Tracks(tracks.time, channels, units, tracks.provenance, tracks.origin)
 
 
-def centred(measures: Tracks) -> Tracks:
-    """The distances less their means, and NaN where confidence is low. An offset must not matter."""
+def confident(measures: Tracks) -> Tracks:
+    """All of `DISTANCES`, with NaN where confidence is low or a measure is missing."""
     doubtful = ~(measures["confidence"] >= LEAST_CONFIDENCE) if "confidence" in measures else False
-    channels = {}
-    for name in DISTANCES:
-        values = np.where(doubtful, np.nan, measures.channels.get(name, np.nan * measures.time))
-        channels[name] = values - np.nanmean(values) if np.isfinite(values).any() else values
-    return Tracks(
-        measures.time, channels, dict.fromkeys(channels, "mm"), measures.provenance, measures.origin
-    )
+    missing = np.nan * measures.time
+    channels = {name: np.where(doubtful, np.nan, measures.channels.get(name, missing)) for name in DISTANCES}
+    return replace(measures, channels=channels, units=dict.fromkeys(channels, "mm"))
+
+
+def centred(measures: Tracks) -> Tracks:
+    """The `confident` distances less their means. An offset must not matter."""
+    distances = confident(measures)
+    known = {name: values for name, values in distances.channels.items() if np.isfinite(values).any()}
+    return distances.with_channels({name: values - np.nanmean(values) for name, values in known.items()})
 
 
 def _from_markers(markers: Tracks) -> dict[str, np.ndarray]:

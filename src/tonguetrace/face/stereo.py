@@ -98,8 +98,8 @@ def calibrate_stereo(
     corners. Where one picture holds both views, give only `left`, and `split` as "side-by-side" or
     "top-bottom".
 
-    >>> rig = calibrate_stereo(sorted(glob("left*.jpg")), sorted(glob("right*.jpg")), square=25)
-    >>> rig.save("rig.json")
+    >>> rig = calibrate_stereo(["left.mp4"], ["right.mp4"], square=25)  # doctest: +SKIP
+    >>> rig.save("rig.json")  # doctest: +SKIP
     """
     return calibrate(picture_pairs(left, right, split), corners, square)
 
@@ -181,7 +181,7 @@ def measure_stereo(
 
     `rig` is from `calibrate_stereo`, or the file that it was saved as.
 
-    >>> lips = measure_stereo(["left.mp4", "right.mp4"], "rig.json")
+    >>> lips = measure_stereo(["left.mp4", "right.mp4"], "rig.json")  # doctest: +SKIP
     """
     rig = rig if isinstance(rig, StereoRig) else StereoRig.load(rig)
     if len(videos) != (1 if split else 2):

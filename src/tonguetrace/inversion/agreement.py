@@ -11,6 +11,7 @@ import numpy as np
 from tonguetrace.inversion import fusion
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.listening import FRAME_RATE
+from tonguetrace.inversion.noise_level import local_variance
 from tonguetrace.model.file import Model
 from tonguetrace.motion.sync import best_lag, lagged_correlation
 
@@ -59,7 +60,7 @@ def judge(estimate: Estimate, face: np.ndarray, model: Model) -> Agreement:
 def _expected_z(estimate: Estimate, speaking: np.ndarray, model: Model) -> float:
     """Fisher's z of the correlation that the speaker's own lips have with sound of this quality."""
     assert model.fusion is not None
-    level = np.average(fusion.local_variance(estimate, model), weights=speaking + 1e-6)
+    level = np.average(local_variance(estimate, model), weights=speaking + 1e-6)
     return float(np.arctanh(np.interp(level, model.fusion.levels, model.fusion.agreement)))
 
 

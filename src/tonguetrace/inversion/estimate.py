@@ -30,7 +30,7 @@ class Estimate:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, frames: slice | np.ndarray) -> "Estimate":
+    def __getitem__(self, frames: slice | np.ndarray | list[int]) -> "Estimate":
         return Estimate(**{name: values[frames] for name, values in self.arrays().items()})
 
     @property

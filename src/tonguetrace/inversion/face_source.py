@@ -13,7 +13,7 @@ from tonguetrace.io.loading import load_tracks
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import SoundSource
 from tonguetrace.model.file import Model
-from tonguetrace.motion.plausibility import implausible_range, misplaced_sensors
+from tonguetrace.motion.plausibility import anatomy_fault
 from tonguetrace.motion.sensors import with_standard_names
 from tonguetrace.tracks import Progress, Tracks, coordinates
 
@@ -93,8 +93,7 @@ def _impossible_face(given: Tracks) -> str | None:
             return f"{name} is in {given.units[name]}; convert it to mm"
     if distances:
         return _impossible_measures(as_measures(given))
-    sensors = with_standard_names(given)
-    return implausible_range(sensors) or misplaced_sensors(sensors)
+    return anatomy_fault(with_standard_names(given))
 
 
 def _impossible_measures(measures: Tracks) -> str | None:

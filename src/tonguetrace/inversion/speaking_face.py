@@ -33,7 +33,7 @@ def measure_face(
     that shows only the mouth, `mouth_box` (left, top, width, height) gives just those. `draw` names
     an MP4 that shows the tracking, and `force` lets it replace a file that is not ours.
 
-    >>> face = measure_face("talking.mp4")
+    >>> face = measure_face("clip.mp4")
     >>> closed = face.time[face["mouth_height"] == 0]
     """
     if appearance not in (None, *KINDS):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from functools import cached_property
 
 import av
 import numpy as np
@@ -13,6 +14,8 @@ from tonguetrace.inversion import fusion
 from tonguetrace.inversion.causal import CausalNetwork, read_out_inputs
 from tonguetrace.inversion.channels import SpeakerFrame
 from tonguetrace.inversion.estimate import Estimate
+from tonguetrace.inversion.face_network import RunningNetwork
+from tonguetrace.inversion.gaussian_update import RunningUpdate
 from tonguetrace.inversion.listening import FRAME_RATE
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import SAMPLE_RATE, audio_frame, check_sample_rate
@@ -95,8 +98,8 @@ class Stream:
     def _tracks(self, estimate: Estimate) -> Tracks:
         if not len(estimate) and self._no_frames is not None:
             return self._no_frames
-        if self._faces and self._model.general.fusion:
-            self._fuse(estimate)
+        if len(estimate) and self._model.general.fusion:
+            estimate = self._fused(estimate)
         if read_out := self._model.stream_read_out:
             inputs = read_out_inputs(estimate)
             mean, spread = read_out(inputs, inputs.shape[1]), read_out.spread_at(estimate.speech)
@@ -107,15 +110,34 @@ class Stream:
             self._no_frames = tracks
         return tracks
 
-    def _fuse(self, estimate: Estimate) -> None:
-        """Frame by frame, so that the cuts do not matter, each with the latest face before it."""
-        for index, time in enumerate(estimate.time):
+    def _fused(self, estimate: Estimate) -> Estimate:
+        if not self._faces:
+            return estimate
+        seen = self._seen_at(estimate.time)
+        corrected = self._correction.push(estimate, seen)
+        # Frame by frame, so that the cuts do not matter.
+        return Estimate.concatenate(
+            fusion.follow_lips(estimate[[i]], corrected[[i]], seen[[i]], self._context)
+            if weight
+            else estimate[[i]]
+            for i, weight in enumerate(seen.weight)
+        )
+
+    def _seen_at(self, times: np.ndarray) -> fusion.SeenFace:
+        """Each frame has the latest face before it, if that is recent and good enough."""
+        distances, weight = np.full((len(times), len(DISTANCES)), np.nan), np.zeros(len(times))
+        for index, time in enumerate(times):
             while len(self._faces) > 1 and self._faces[1][0] <= time:
                 self._faces.popleft()
             seen_at, face = self._faces[0]
             if 0 <= time - seen_at <= FACE_HOLDS and face.weight[0] >= LEAST_CONFIDENCE:
-                fused = fusion.fuse(estimate[index : index + 1], face, self._model.general, self._context)
-                estimate.mean[index], estimate.spread[index] = fused.mean[0], fused.spread[0]
+                distances[index], weight[index] = face.distances[0], face.weight[0]
+        return fusion.SeenFace(distances, weight, self._faces[0][1].face_input)
+
+    @cached_property
+    def _correction(self) -> RunningNetwork | RunningUpdate:
+        general = self._model.general
+        return RunningNetwork(general) if "face_stream" in general.graphs else RunningUpdate(general)
 
 
 def check_samples(name: str, samples: np.ndarray) -> None:

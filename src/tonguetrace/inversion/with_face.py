@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from tonguetrace.errors import notices
-from tonguetrace.face.columns import DISTANCES, centred
+from tonguetrace.face.columns import DISTANCES, centred, confident
 from tonguetrace.face.lip_pixels import ramp
 from tonguetrace.face.measuring import NoFaceError
 from tonguetrace.inversion import agreement, fusion
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.estimators import estimate_sound, run_model
+from tonguetrace.inversion.face_network import correct_take
 from tonguetrace.inversion.face_source import FaceSource
+from tonguetrace.inversion.gaussian_update import update_take
 from tonguetrace.io.sound import SoundSource
 from tonguetrace.model.card import Use
 from tonguetrace.model.file import Model
@@ -66,12 +68,19 @@ def estimate_with_face(
 
     stretches: Iterable[Estimate]
     if model.fusion:
-        estimate, context = heard or _unheard(model, face), fusion.WholeTake(heard=bool(sound))
-        stretches = _stretches(fusion.fuse(estimate, _seen(face, estimate.time), model, context))
+        stretches = _stretches(fuse(model, heard, face))
     else:
         inputs = face.with_channels(centred(face).channels) if _has_distances(face) else face
         stretches = run_model(model, sound, inputs)
     return WithFace(stretches, "both" if sound else "face", facts, lag)
+
+
+def fuse(model: Model, heard: Estimate | None, face: Tracks) -> Estimate:
+    """A general model's estimate from a face that is in step, and from the sound if there is any."""
+    estimate, has_network = heard or _unheard(model, face), "face" in model.graphs
+    seen = seen_at(face, estimate.time)
+    corrected = (correct_take if has_network else update_take)(estimate, seen, model, heard=heard is not None)
+    return fusion.follow_lips(estimate, corrected, seen, fusion.WholeTake(camera_sees_the_gap=has_network))
 
 
 def _has_distances(face: Tracks) -> bool:
@@ -104,8 +113,8 @@ def _unheard(model: Model, face: Tracks) -> Estimate:
     return Estimate(time, np.zeros_like(spread), spread, np.outer(speech, _WHILE_SPEAKING).astype(np.float32))
 
 
-def _seen(face: Tracks, time: np.ndarray) -> fusion.SeenFace:
-    distances = centred(face).at(time).array()
+def seen_at(face: Tracks, time: np.ndarray) -> fusion.SeenFace:
+    distances = confident(face).at(time).array()
     weight = np.isfinite(distances).any(axis=1).astype(float)
     if "confidence" in face:
         weight *= np.nan_to_num(face.select(["confidence"]).at(time)["confidence"]).clip(0, 1)

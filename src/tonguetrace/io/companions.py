@@ -34,8 +34,8 @@ def companions(
     and then at the top, unless that one could be another recording's. Pass one of many inputs as
     the `FoundFile` that `find_files` gave. The working folder plays no part.
 
-    >>> [file.name for file in companions(sample_clip(), "labels")]
-    ['sample.TextGrid']
+    >>> [file.name for file in companions("speech.wav", "labels")]
+    ['speech.TextGrid']
     """
     if path is not None and folder is not None:
         found = path if isinstance(path, FoundFile) else FoundFile(Path(path), Path(Path(path).name))

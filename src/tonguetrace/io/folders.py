@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.paths import PathLike
-from tonguetrace.io.records import description_beside
-from tonguetrace.io.suffixes import MEDIA_SUFFIXES
+from tonguetrace.io.records import description_beside, last_record
+from tonguetrace.io.suffixes import AUDIO_SUFFIXES, MEDIA_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,14 @@ class FoundFile:
 
 
 def visible_files(folder: Path) -> list[Path]:
-    """In all subfolders, but nothing hidden, such as the `._` twins that macOS leaves."""
-    found = []
-    for root, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    """In all subfolders, linked ones too, but nothing hidden, such as the `._` twins that macOS leaves."""
+    found, visited = [], set()
+    for root, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(root)) in visited:  # a link may lead back, or to a folder twice
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         found += [Path(root, name) for name in names if not name.startswith(".")]
     return sorted(found)
 
@@ -64,10 +68,33 @@ def holds_saved_tracks(path: Path) -> bool:
 
 def _files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     wanted = {suffix.lower() for suffix in suffixes}
-    files = [p for p in visible_files(folder) if p.suffix.lower() in wanted and not holds_saved_tracks(p)]
+    every = visible_files(folder)
+    files = [path for path in every if path.suffix.lower() in wanted and not holds_saved_tracks(path)]
+    if wants_sound := wanted >= set(AUDIO_SUFFIXES):
+        stems = {path.with_suffix("") for path in files}
+        files += [path for path in every if path.with_suffix("") not in stems and _is_mview_with_sound(path)]
     if not files:
-        raise TonguetraceError(f"{folder}: holds no files that end in {' '.join(sorted(suffixes))}")
-    return files
+        missing = "sound or video" if wants_sound else f"files that end in {' '.join(sorted(suffixes))}"
+        raise TonguetraceError(f"{folder}: holds no {missing}")
+    return sorted(files)
+
+
+def _is_mview_with_sound(path: Path) -> bool:
+    """Our own results hold their sound too, but are no recordings."""
+    if path.suffix.lower() != ".mat" or _is_measured_from_sound(path):
+        return False
+    from tonguetrace.io.readers.matlab import mview_sound
+
+    try:
+        mview_sound(path, 1)
+    except TonguetraceError:
+        return False
+    return True
+
+
+def _is_measured_from_sound(path: Path) -> bool:
+    record = last_record(path)
+    return record is not None and record.command in ("invert", "acoustics")
 
 
 def _relative_roots(folders: list[Path]) -> list[Path]:

@@ -14,9 +14,8 @@ from av.container import OutputContainer
 from numpy.typing import ArrayLike
 
 from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.io import suffixes
 from tonguetrace.io.decoding import TrackDecoder
-from tonguetrace.io.media import has_picture, is_mview, media_duration, open_media  # noqa: F401
+from tonguetrace.io.media import is_mview, media_duration, open_media
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.speech_channel import SURVEY_RATE, speakers_channels, survey
 
@@ -24,8 +23,6 @@ SAMPLE_RATE = 16_000  # at which speech is analysed, by every model and by `acou
 MAX_HOURS = 24
 MAX_CHANNELS = 64
 SAMPLE_RATES = (4000, 768_000)
-# Going: use io.suffixes.
-VIDEO_SUFFIXES, MEDIA_SUFFIXES = frozenset(suffixes.VIDEO_SUFFIXES), frozenset(suffixes.MEDIA_SUFFIXES)
 _BLOCK_SECONDS = 10
 _UNNAMED = "samples"
 

@@ -9,13 +9,14 @@ from tonguetrace.model.mapping import Mapping
 
 @dataclass(frozen=True, eq=False)
 class FusionStatistics:
-    """How the error of an estimate from sound goes with what a face shows, from quiet to heavy noise."""
+    """How a face goes with an estimate from sound, from quiet to heavy noise."""
 
-    levels: np.ndarray  # rising values of `fusion.relative_variance`, at which the rest were found
-    # Levels × n × n, where n is the channels' errors and then the face's residuals at each lag.
-    camera_covariances: np.ndarray
-    sensor_covariances: np.ndarray
+    levels: np.ndarray  # rising values of `noise_level.relative_variance`, at which the rest were found
     agreement: np.ndarray  # for each level, the usual r between the estimated lips and the speaker's own
+    # In place of the `face` graphs, in format 1: levels × n × n, where n is the channels' errors and
+    # then the face's residuals at each lag.
+    camera_covariances: np.ndarray | None = None
+    sensor_covariances: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
