@@ -1,17 +1,25 @@
 """What real video adds to the sound. No data here has both face video and tongue sensors."""
 
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from benchmarks.common import DATA, in_babble, run_parts, samples_of, use_local_face_model
 from benchmarks.tables import record
 from benchmarks.tracking import held_out_clips, landmarks, other_speakers
 from simulation import made
 from tonguetrace import Tracks, evaluate, invert
+from tonguetrace.acoustics.framing import neighbours
+from tonguetrace.face import appearance
+from tonguetrace.face.measuring import track_face
 from tonguetrace.io.sound import SAMPLE_RATE
 from tonguetrace.learning.scores import correlation
+from tonguetrace.motion.means import less_mean
 
 
 def _tongue(samples: np.ndarray, face: Tracks | None = None) -> np.ndarray:
@@ -56,21 +64,52 @@ def wrong_faces() -> None:
     record("wrong-faces", rows, {"Dropped": ".0%", "Kept, within 60 ms": ".0%"})
 
 
+def _cues(path: Path) -> dict[str, np.ndarray]:
+    """What a camera sees, and the clean sound's tongue, for each picture and less the clip's mean."""
+    face = track_face(path, tracker="landmarks", mouths=True)
+    middle = face.mouths[:, 9:14, 13:20].mean(axis=(1, 2))
+    cues = {
+        "Opening and jaw": face.measures.array(["mouth_height", "jaw_drop"]),
+        "With rounding (width)": face.measures.array(["mouth_width"]),
+        "With teeth": face.measures.array(["upper_teeth", "lower_teeth"]),
+        # Where the mouth is open, red in its middle is the tongue.
+        "With a visible tongue": (middle[:, :1] - middle[:, 1:2])
+        * (face.measures.array(["mouth_height"]) > 3),
+        "With appearance": appearance.differences(face.mouths),
+        "tongue": invert(path, use="sound").at(face.measures.time).array(made.TONGUE_XZ),
+    }
+    return {name: np.nan_to_num(less_mean(values)) for name, values in cues.items()}
+
+
+def what_a_camera_sees() -> None:
+    """Ridge regressions over 320 ms of picture, learned from speaker 1, to the clean sound's tongue."""
+    learned_from = [_cues(path) for path in sorted((DATA / "grid/s1").glob("[!s]*.mp4"))[::5]]
+    scored = {"Speaker 1": map(_cues, held_out_clips()[::8]), "Other speakers": map(_cues, other_speakers())}
+    scored = {name: list(clips) for name, clips in scored.items()}
+    basis = appearance.learn_basis(
+        np.vstack([clip["With appearance"] for clip in learned_from]), "principal", 10
+    )
+    for clip in chain(learned_from, *scored.values()):
+        clip["With appearance"] = clip["With appearance"] @ basis
+
+    def inputs_and_tongue(clips: list[dict], cues: set[str]) -> tuple[np.ndarray, np.ndarray]:
+        windows = [np.hstack(neighbours(np.hstack([clip[cue] for cue in sorted(cues)]), 4)) for clip in clips]
+        return np.vstack(windows), np.vstack([clip["tongue"] for clip in clips])
+
+    base, *added, _ = learned_from[0]
+    rows = [{"The face alone: tongue r": cue} for cue in (base, *added)]
+    for row, cue in zip(rows, (base, *added), strict=True):
+        ridge = make_pipeline(StandardScaler(), Ridge(300)).fit(*inputs_and_tongue(learned_from, {base, cue}))
+        for name, clips in scored.items():
+            inputs, tongue = inputs_and_tongue(clips, {base, cue})
+            row[name] = correlation(ridge.predict(inputs), tongue).mean()
+    record("camera-cues", rows, dict.fromkeys(scored, ".2f"))
+
+
 def _record_methods(name: str, folder: Path, **options: object) -> None:
     scores = [(method.name, method.tongue) for method in evaluate(folder, **options).methods]
     rows = [{"Method": label, "Tongue r": s.r, "From": s.r_low, "To": s.r_high} for label, s in scores if s.r]
     record(name, rows, dict.fromkeys(("Tongue r", "From", "To"), ".2f"))
-
-
-def appearance_on_grid() -> None:
-    """The target is the estimate from clean sound: a stand-in, since GRID has no sensors."""
-    with tempfile.TemporaryDirectory() as name:
-        for clip in sorted((DATA / "grid/s1").glob("*.mp4"))[::5]:
-            made.table(Path(name, f"{clip.stem}.csv"), invert(clip, use="sound").select(made.TONGUE_XZ))
-            Path(name, clip.name).symlink_to(clip)
-        Path(name, "corpus.toml").write_text("[files]\nmotion = '{take}.csv'\nvideo = '{take}.mp4'")
-        face_sets = ["measures", "appearance", "measures+appearance"]
-        _record_methods("appearance", Path(name), folds=4, use="face", face_set=face_sets)
 
 
 def _tal_tongue(path: Path) -> Tracks:
@@ -97,4 +136,4 @@ def mouth_only_camera() -> None:
 
 if __name__ == "__main__":
     use_local_face_model()
-    run_parts([in_noise, wrong_faces, appearance_on_grid, mouth_only_camera])
+    run_parts([in_noise, wrong_faces, what_a_camera_sees, mouth_only_camera])

@@ -20,7 +20,7 @@ def face(clean):
 def test_in_noise_the_face_brings_lips_and_tongue_nearer_to_the_clean_estimate(speech, clean, face):
     noisy = made.noisy(speech, -10)
     alone, both = invert(noisy, sample_rate=16000), invert(noisy, sample_rate=16000, face=face)
-    assert made.r(both, clean, ["lower_lip_z"]) > 0.95 > made.r(alone, clean, ["lower_lip_z"])
+    assert made.r(both, clean, ["lip_aperture"]) > 0.95 > made.r(alone, clean, ["lip_aperture"])
     assert made.r(both, clean) > made.r(alone, clean) + 0.02
     assert both["tongue_body_z_sd"].mean() < alone["tongue_body_z_sd"].mean()
 
@@ -60,6 +60,30 @@ def test_someone_elses_face_is_dropped_and_said_to_be(speech, clean, face, caplo
     tracks = invert(speech, sample_rate=16000, face=other)
     assert tracks.provenance["use"] == "sound" and "do not follow the sound" in caplog.text
     np.testing.assert_array_equal(tracks.array(), clean.array())
+
+
+def test_a_mouth_that_a_camera_sees_held_open_stays_open_whatever_its_offset(speech, face):
+    time = np.arange(225) / 25
+    height = np.where(time < 3.5, np.interp(time, face.time, face["mouth_height"]), 0)
+    height = np.where(time < 4, (height - np.quantile(height[:85], 0.15)).clip(0), 17.0)
+    for offset in (0, 6):
+        held = Tracks(time, {"mouth_height": height + offset}).with_origin(face_input="camera")
+        gap = invert(np.r_[speech, np.zeros(90_000)], sample_rate=16000, face=held, use="face").at(time)[
+            "lip_aperture"
+        ]
+        np.testing.assert_allclose(gap[110:-5], 17, atol=0.3)
+        assert gap[height == 0].max() < 0.3
+
+
+def test_from_the_face_alone_the_tongue_of_another_voice_is_followed():
+    takes = [made.say(sentence, seed=seed) for seed, sentence in enumerate(made.SENTENCES[:4])]
+    estimated, true = [], []
+    for take in takes:
+        face = take.motion.select(coordinates(["jaw", "upper_lip", "lower_lip"]))
+        tracks = invert(take.samples, sample_rate=16000, face=face, use="face")
+        estimated.append(tracks["tongue_tip_z"][:-2])
+        true.append(take.motion.at(tracks.time)["tongue_tip_z"][:-2])
+    assert np.corrcoef(np.concatenate(estimated), np.concatenate(true))[0, 1] > 0.4
 
 
 def test_a_face_of_no_confidence_counts_for_nothing(speech, clean, face):

@@ -42,7 +42,7 @@ from training.time_courses import TimeCourses
 _FRAMES = 148  # of a stretch: just under a GRID clip
 _LENGTH = 2 * HOP * _FRAMES
 _SHARES = {"librispeech": 0.5, "common-voice": 0.4, "speechocean762": 0.1}
-_AGREEMENT_SNRS = (60, 10, 4, 0, -5, -12)
+_AGREEMENT_SNRS = (60, 10, 4, 0, -5, -12)  # `face_network` relies on the first and the third
 _NO_SOUND, _QUIET, _WRONG_FACE, _FILMED = 0.3, 0.1, 0.04, 0.05  # shares of examples
 _TALKERS = (1, 3, 6, 6, 8)
 # SNRs, and the share of the noise's error to undo at each. Clean speech of an unfamiliar kind has the

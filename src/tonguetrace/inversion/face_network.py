@@ -11,10 +11,12 @@ import numpy as np
 from tonguetrace.face.columns import DISTANCES
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.fusion import SeenFace
+from tonguetrace.inversion.noise_level import PAUSE_WEIGHT, relative_variance
 from tonguetrace.model.file import Model
 
 # Frames before and after, over which a measure's mean and variance are taken: a sentence or two.
 AROUND, SO_FAR = (150, 150), (250, 0)
+_NEARBY, _LATELY = (40, 40), (80, 0)  # the same for how clear the sound is: a few syllables
 REACH = 32  # frames that a graph looks back, at most
 OUTPUTS = ("change", "log_ratio", "flag_change")
 _USUAL_MOVEMENT = 4.0  # mm, which brings the inputs near 1
@@ -61,7 +63,8 @@ def correct_take(estimate: Estimate, face: SeenFace, model: Model, *, heard: boo
         parts.append([output[lead_in : lead_in + _FRAMES_AT_ONCE] for output in outputs])
     change, log_ratio, flag_change = map(np.concatenate, zip(*parts, strict=True))
     logits = flag_logits(estimate if heard else None) + flag_change
-    return _corrected(estimate, face.weight, model, change, log_ratio, logits)
+    weight = face.weight * (_need(estimate, model, _NEARBY) if heard else 1)
+    return _corrected(estimate, weight, model, change, log_ratio, logits)
 
 
 class RunningNetwork:
@@ -80,9 +83,19 @@ class RunningNetwork:
         inputs = network_inputs(heard, seen, self._model, SO_FAR)[-len(estimate) - REACH :]
         outputs = _run(self._model, "face_stream", inputs)
         change, log_ratio, flag_change = (output[-len(estimate) :] for output in outputs)
-        return _corrected(
-            estimate, face.weight, self._model, change, log_ratio, flag_logits(estimate) + flag_change
-        )
+        weight = face.weight * _need(heard, self._model, _LATELY)[-len(estimate) :]
+        logits = flag_logits(estimate) + flag_change
+        return _corrected(estimate, weight, self._model, change, log_ratio, logits)
+
+
+def _need(heard: Estimate, model: Model, window: tuple[int, int]) -> np.ndarray:
+    """0 where the sound is as clear as a quiet studio's, so that it stands, and 1 from babble at 4 dB."""
+    assert model.fusion is not None
+    weight = (heard.speech + PAUSE_WEIGHT)[:, None]
+    variance = _window_sums(relative_variance(heard, model)[:, None] * weight, window) / _window_sums(
+        weight, window
+    )
+    return np.interp(variance[:, 0], model.fusion.levels[[0, 2]], [0, 1])
 
 
 def _run(model: Model, graph: str, inputs: np.ndarray) -> list[np.ndarray]:
@@ -97,7 +110,7 @@ def _corrected(
     log_ratio: np.ndarray,
     logits: np.ndarray,
 ) -> Estimate:
-    """Each correction counts by the face's weight, so a lost face leaves the estimate as it was."""
+    """Each correction counts by its weight, so a lost face leaves the estimate as it was."""
     share, flags = weight[:, None].astype(np.float32), (1 + np.tanh(logits / 2, dtype=np.float32)) / 2
     return replace(
         estimate,
