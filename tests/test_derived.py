@@ -65,3 +65,8 @@ def test_what_rides_on_a_hinged_jaw_stands_still_without_it():
     for name in ("lower_lip", "tongue_dorsum"):
         found = derived[f"{name}_x_less_jaw"] + 1j * derived[f"{name}_z_less_jaw"]
         assert np.abs(found - (at_rest[name] - at_rest["jaw"])).max() < 0.2
+
+
+def test_an_estimates_velocity_is_its_plain_central_difference(clean):
+    expected = np.gradient(clean["tongue_tip_z"], clean.time)
+    np.testing.assert_allclose(derive_channels(clean)["tongue_tip_vz"], expected, atol=0.01)

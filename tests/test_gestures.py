@@ -192,3 +192,13 @@ def test_a_real_take_has_a_gesture_for_each_consonant(data):
     assert (found[3].word, found[3].channel) == ("CANOE", "tongue_dorsum")
     assert all(map(made.is_in_place, made.stops_and_nasals(found)))
     assert found[10].landmarks.onset > found[8].landmarks.max_constriction  # /s/ is not merged with /n/
+
+
+def test_a_constriction_is_named_by_its_own_consonant_though_the_edge_is_late(tmp_path, caplog):
+    time = np.arange(200) / 100
+    height = 8 * np.exp(-(((time - 1) / 0.1) ** 2))
+    only_tip = Tracks(time, {"TT_x": 0 * time - 10, "TT_z": height})
+    take = labelled(tmp_path, only_tip, (0.8, 1.02, "k"), (1.02, 1.2, "t"))
+    assert [(gesture.channel, gesture.label) for gesture in find_gestures(take)] == [("tongue_tip", "t")]
+    find_gestures(take, per_segment=True, articulators={"k": "TT", "q": "TT"})
+    assert "no segment is labelled q," in caplog.text

@@ -190,3 +190,35 @@ def test_vicon_among_other_sections_starts_where_it_was_cropped(tmp_path):
     tracks = read_motion(save(tmp_path / "a.csv", [*devices, [], *markers, [], ["Joints"], *devices[1:]]))
     assert tracks.points == ["A:TT", "B:TT"]
     assert_is_the_take(tracks.shifted(-1.5))
+
+
+@pytest.mark.parametrize("heading", ["Zeit (ms)", "Sample time [msec]"])
+def test_a_clock_of_any_name_is_known_by_its_unit_but_a_duration_is_not(tmp_path, heading):
+    rows = np.column_stack([TIME % 0.05 * 1000, TIME * 1000, VALUES]).tolist()
+    assert_is_the_take(read_motion(save(tmp_path / "a.csv", [["length (ms)", heading, *NAMES], *rows])))
+
+
+@pytest.mark.parametrize("unit", ["cm", " <cm>"])
+def test_a_unit_may_follow_its_axis_closely(tmp_path, unit):
+    rows = [["time", *(name + unit for name in NAMES)], *timed(VALUES / 10)]
+    assert_is_the_take(read_motion(save(tmp_path / "a.csv", rows)))
+
+
+def test_a_sensor_that_takes_anothers_unit_is_told(tmp_path, caplog):
+    rows = [["time", "TT_x (cm)", *NAMES[1:]], *timed(VALUES / 10)]
+    assert_is_the_take(read_motion(save(tmp_path / "a.csv", rows)))
+    assert "TB_x has no unit, so it is taken to be in cm" in caplog.text
+
+
+@pytest.mark.parametrize("code", ["-9999", "999.0", "-1.#IND", "-nan(ind)"])
+def test_a_scripts_code_for_a_lost_sample_is_no_position(tmp_path, code):
+    rows, expected = timed(), VALUES.copy()
+    rows[4][1:4], expected[4, :3] = [code] * 3, np.nan
+    assert_is_the_take(read_motion(save(tmp_path / "a.csv", [["time", *NAMES], *rows])), expected)
+
+
+@pytest.mark.parametrize(("newline", "is_told"), [("\n", True), ("\r\r\n", False)])
+def test_a_blank_line_that_may_be_a_lost_frame_is_told(tmp_path, caplog, newline, is_told):
+    rows = [NAMES, *VALUES[:4].tolist(), [], *VALUES[4:].tolist()]
+    assert_is_the_take(read_motion(save(tmp_path / "a.csv", rows, newline=newline), Layout(rate=100)))
+    assert ("line 6 holds no row" in caplog.text) == is_told

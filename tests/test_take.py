@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from simulation import made
-from tonguetrace import Layout, Take, TonguetraceError, open_take, sample_clip
+from tonguetrace import Layout, Take, TonguetraceError, find_gestures, open_corpus, open_take, sample_clip
 from tonguetrace.corpus import take as take_module
 from tonguetrace.corpus.sources import open_takes
 from tonguetrace.io.take_saving import save_take
@@ -93,3 +93,35 @@ def test_options_override_a_takes_own_and_a_corpuss(lab, tmp_path):
     shutil.copy(lab.parent / "wav/A_02.TextGrid", tmp_path / "A_01.TextGrid")
     first, second, *_ = open_takes(lab, textgrid=tmp_path, layout=Layout(units="cm"))
     assert first.tiers == second.tiers != take.tiers and first.settings.motion.units == "cm"
+
+
+def test_other_tables_and_earlier_results_in_a_folder_are_no_takes(tmp_path, speech, run, caplog):
+    for name in "abc":
+        made.wav(tmp_path / f"ann/{name}.wav", speech[:8000])
+    run("invert", tmp_path / "ann", "-o", tmp_path / "out")
+    run("invert", tmp_path / "ann/a.wav", "-o", tmp_path / "ann/a.npz")
+    run("acoustics", tmp_path / "ann/b.wav", "-o", tmp_path / "ann/b.csv")
+    (tmp_path / "ann/c.csv").write_text("start,end,word\n0.1,0.3,she\n0.3,0.5,sells\n")
+    (tmp_path / "speakers.csv").write_text("speaker,sex\nann,f\n")
+    (tmp_path / "damaged.csv").write_bytes(b"\0\1")
+    names = [take.name for take in open_takes(tmp_path)]
+    assert names == ["ann/a.npz", "ann/b.wav", "ann/c.wav", "damaged.csv"]
+    assert "speakers.csv: passed over" in caplog.text
+    assert len(open_takes(tmp_path / "out")) == 3
+
+
+def test_a_transcript_is_aligned_where_labels_are_needed(tmp_path, run):
+    sound = shutil.copy(sample_clip(), tmp_path / "a.flac")
+    (tmp_path / "a.lab").write_text("She sells a cool pot of tea to three red cats.\n")
+    velars = [gesture for gesture in find_gestures(sound, per_segment=True) if gesture.ipa == "k"]
+    assert [gesture.word for gesture in velars] == ["cool", "cats"]
+    run("figure", sound, "--labels", "K", "-o", tmp_path / "k.svg")
+
+
+def test_mistyped_names_in_a_description_are_told(lab, tmp_path, caplog):
+    files = f"folder = '{lab.parent}'\nexclude = ['A_01.csv']\n[files]\nmotion = 'pos/{{take}}.csv'\n"
+    (tmp_path / "a.toml").write_text(files + "[motion]\nrename = {jaw = 'tongue_tip'}\n[speakers.C.motion]\n")
+    corpus = open_corpus(tmp_path / "a.toml")
+    assert "excludes A_01.csv, but" in caplog.text and "settings for C, but" in caplog.text
+    with pytest.raises(TonguetraceError, match="two sensors would be named tongue_tip"):
+        corpus.takes[0].motion()

@@ -11,7 +11,7 @@ from pathlib import Path
 from tonguetrace.corpus.description_file import read_description
 from tonguetrace.corpus.settings import Description, Role
 from tonguetrace.corpus.take import Take
-from tonguetrace.errors import TonguetraceError
+from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.folders import visible_files
 from tonguetrace.io.paths import PathLike
 
@@ -134,12 +134,22 @@ def _opened(path: Path, recipe: str | None) -> Corpus:
     if not folder.is_dir():
         raise TonguetraceError(f"{folder}: no such folder")
     try:
-        takes = _find_takes(folder, description)
+        found = _find_takes(folder, description)
     except re.error as error:
         raise TonguetraceError(f"{source}: names or a pattern of files is not valid: {error}") from error
-    if not takes:
+    if not (takes := [take for take in found if take.name not in description.exclude]):
         raise TonguetraceError(f"{source}: no file in {folder} fits {description.files or '[files]'}")
+    _note_unknown_names(source, description, found)
     return Corpus(source, folder, description, takes)
+
+
+def _note_unknown_names(source: Path, description: Description, takes: list[Take]) -> None:
+    """A mistyped name would leave a faulty take in, or a speaker's lag unapplied."""
+    if unknown := description.speakers.keys() - {take.speaker for take in takes}:
+        notices.warning(f"{source}: has settings for {min(unknown)}, but no take is of that speaker")
+    unknown = set(description.exclude) - {take.name for take in takes}
+    if unknown and not _is_prepared(source):  # which excludes the takes that were not written
+        notices.warning(f"{source}: excludes {min(unknown)}, but takes have names such as {takes[0].name}")
 
 
 def _find_takes(folder: Path, description: Description) -> list[Take]:
@@ -149,7 +159,7 @@ def _find_takes(folder: Path, description: Description) -> list[Take]:
         name = "/".join(match[key] for key in ("speaker", "take") if key in match.groupdict())
         files.setdefault(name, {}).setdefault(role, path)
         speakers[name] = match.groupdict().get("speaker")
-    names = sorted(files.keys() - description.exclude)
+    names = sorted(files)
     # A bite plate's recording or a palate's trace fits the takes' pattern, but has no sound or labels.
     calibration = _calibration_files(folder, description)
     spoken = [name for name in names if not calibration.issuperset(files[name].values())]
@@ -174,8 +184,12 @@ def _matching_files(folder: Path, description: Description) -> Iterator[tuple[Ro
 def _without_prepared(files: list[Path], folder: Path) -> list[Path]:
     """What `prepare` wrote to a subfolder is a corpus of its own, though it may fit this one's patterns."""
     descriptions = [path for path in files if path.name == DESCRIPTION_NAME and path.parent != folder]
-    prepared = [path.parent for path in descriptions if PREPARED_MARK.encode() in path.read_bytes()]
+    prepared = [path.parent for path in descriptions if _is_prepared(path)]
     return [path for path in files if not any(map(path.is_relative_to, prepared))]
+
+
+def _is_prepared(description: Path) -> bool:
+    return PREPARED_MARK.encode() in description.read_bytes()
 
 
 def _take(

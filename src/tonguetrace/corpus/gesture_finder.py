@@ -105,12 +105,20 @@ class GestureFinder:
         trajectory, spans = self._search(Articulator(name))
         labels = self._labels or self.take.labels()
         ipa = dict(zip(self._labels, to_ipa([interval.label for interval in self._labels]), strict=True))
+        own = [segment for segment, symbol in ipa.items() if self._is_made_by(symbol, name)]
         for span in spans:
             landmarks = trajectory.landmarks(span, self.search.threshold)
             gesture = self._row(name, landmarks.onset, landmarks.offset, landmarks.max_constriction)
-            if segment := _interval_at(labels, landmarks.max_constriction):
+            peak = landmarks.max_constriction
+            if segment := _interval_near(own, peak) or _interval_at(labels, peak):
+                word = _interval_at(self._words, (segment.start + segment.end) / 2)
+                gesture = replace(gesture, word=word.label) if word else gesture
                 gesture = replace(gesture, label=segment.label, ipa=ipa.get(segment) or "")
             yield self._corrected(_measured(gesture, trajectory, landmarks, span), trajectory)
+
+    def _is_made_by(self, ipa: str | None, name: str) -> bool:
+        articulator = articulator_of(phone(ipa), self._available) if ipa else None
+        return articulator is not None and articulator.name == name
 
     def _of_segments(self, name: str) -> Iterator[Gesture]:
         """A row for each consonant, on `name` if there is one, and each label that has an articulator."""
@@ -121,7 +129,7 @@ class GestureFinder:
         chosen = {label: self.take.our_name(own) for label, own in self.search.articulators.items()}
         for (start, end, label), ipa in zip(labels, to_ipa([i.label for i in labels]), strict=True):
             sound = phone(ipa) if ipa else None
-            stated = chosen.get(label) or chosen.get(label.rstrip("012")) or chosen.get(ipa or "")
+            stated = next((chosen[own] for own in spellings(label, ipa or "") if own in chosen), "")
             if stated or (sound and not sound.is_vowel):
                 row = replace(self._row("", start, end, (start + end) / 2), label=label, ipa=ipa or "")
                 yield self._on_articulator(row, sound, stated or name)
@@ -172,6 +180,11 @@ class GestureFinder:
         return replace(gesture, flag="", note="", corrected="moved" if gesture.is_found else "deleted")
 
 
+def spellings(label: str, ipa: str) -> tuple[str, str, str]:
+    """How a user may name a segment: as it is labelled, without ARPAbet's stress, or in IPA."""
+    return label, label.rstrip("012"), ipa
+
+
 def _phone_tier(take: Take, *, must_be_one: bool) -> str:
     """The stated tier; or else the one of phones, by its name or as the fullest that is not of words."""
     if stated := take.settings.labels.tier:
@@ -192,6 +205,12 @@ def _words_of(take: Take, speaker: str) -> list[Interval]:
 def _interval_at(intervals: Sequence[Interval], time: float) -> Interval | None:
     index = bisect.bisect_right(intervals, time, key=lambda interval: interval.start) - 1
     return intervals[index] if index >= 0 and time < intervals[index].end else None
+
+
+def _interval_near(intervals: Sequence[Interval], time: float) -> Interval | None:
+    """The one at `time`, or else one whose edge may just have been misplaced."""
+    found = (_interval_at(intervals, time + slack) for slack in (0, LABEL_SLACK, -LABEL_SLACK))
+    return next(filter(None, found), None)
 
 
 def _measured(

@@ -7,12 +7,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from tonguetrace.corpus.aligned_take import with_labels
 from tonguetrace.corpus.gesture_corrections import read_corrections, require_placed
-from tonguetrace.corpus.gesture_finder import GestureFinder, Search
+from tonguetrace.corpus.gesture_finder import GestureFinder, Search, spellings
 from tonguetrace.corpus.gesture_table import SUFFIXES, Gestures
 from tonguetrace.corpus.sources import Sources, open_takes
 from tonguetrace.corpus.take import Take
-from tonguetrace.errors import TonguetraceError
+from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.readers.raw import Layout
 from tonguetrace.io.workers import run_each
@@ -75,6 +76,7 @@ def find_gestures(
             raise TonguetraceError(f"{output}: a TextGrid holds one take's gestures; write several to a .csv")
     gestures = _of_one(takes[0], search) if len(takes) == 1 else _of_many(takes, search, jobs, progress)
     _require_some(gestures, takes[0].name, search)
+    _note_unused_labels(gestures, search)
     require_placed(search.corrections, gestures)
     if output is not None:
         gestures.save(output)
@@ -82,6 +84,7 @@ def find_gestures(
 
 
 def _of_one(take: Take, search: Search) -> Gestures:
+    take = with_labels(take) if search.per_segment else take
     return Gestures(GestureFinder(take, search).gestures(), [], float(take.tracks.time[-1]))
 
 
@@ -107,3 +110,9 @@ def _require_some(gestures: Gestures, name: str, search: Search) -> None:
         raise TonguetraceError(f"{name}: none of its labels is a consonant; choose the phones with --tier")
     if {gesture.flag for gesture in gestures} - {"no articulator"} == {"no sensor"}:
         raise TonguetraceError(f"{name}: has no sensor that we know; name them with --sensors or --of")
+
+
+def _note_unused_labels(gestures: Gestures, search: Search) -> None:
+    used = {spelling for gesture in gestures for spelling in spellings(gesture.label, gesture.ipa)}
+    if unused := [label for label in search.articulators if label not in used]:
+        notices.warning(f"no segment is labelled {', '.join(unused)}, so no articulator was chosen for it")

@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 from tonguetrace.corpus.description import DESCRIPTION_NAME, Corpus, open_corpus
 from tonguetrace.corpus.settings import Role, SoundSettings
 from tonguetrace.corpus.take import Take
-from tonguetrace.errors import TonguetraceError
+from tonguetrace.errors import TonguetraceError, notices
+from tonguetrace.io.columns import TABLE_SUFFIXES
 from tonguetrace.io.companions import Kind, companions
 from tonguetrace.io.descriptions import origin_in, saved_description
 from tonguetrace.io.folders import FoundFile, find_files, holds_saved_tracks
 from tonguetrace.io.guard import require_file
 from tonguetrace.io.labels import holds_labels
+from tonguetrace.io.loading import is_table_without_sensors
 from tonguetrace.io.media import open_media
-from tonguetrace.io.paths import PathLike, same_file, stored_path
+from tonguetrace.io.paths import PathLike, located, same_file, stored_path
 from tonguetrace.io.readers.raw import Layout
 from tonguetrace.io.readers.registry import MOTION_SUFFIXES
 from tonguetrace.io.records import has_record
@@ -210,7 +212,7 @@ def open_takes(
             takes += [_named_by_file(opened(take), corpus) for take in corpus]
         else:
             paths.append(Path(source))
-    for file in _take_files(paths) if paths else ():
+    for file in _take_files(paths, layout or Layout()) if paths else ():
         speaker = file.relative.parts[0] if len(file.relative.parts) > 1 else ""
         takes.append(replace(opened(file), name=file.relative.as_posix(), speaker=speaker))
     if len(takes) > 1 and textgrid and not Path(textgrid).is_dir():
@@ -229,11 +231,13 @@ def _named_by_file(take: Take, corpus: Corpus) -> Take:
     return replace(take, name=stored_path(main, corpus.folder / DESCRIPTION_NAME)) if main else take
 
 
-def _take_files(paths: list[Path]) -> list[FoundFile]:
+def _take_files(paths: list[Path], layout: Layout) -> list[FoundFile]:
     """Every file that is named, and one file for each take in the folders."""
+    is_split = bool(layout.columns or layout.count)  # into sensors, whatever the columns are called
     suffixes = [*_MOTION_IN_FOLDERS, *MEDIA_SUFFIXES]
     found, named = find_files(paths, suffixes), set(paths)
-    in_folders = [file for file in found if file.path not in named and not _is_our_table(file.path)]
+    in_folders = _without_results([file for file in found if file.path not in named])
+    in_folders = in_folders if is_split else _without_other_tables(in_folders)
     best: dict[Path, FoundFile] = {}
     for file in sorted(in_folders, key=lambda file: suffixes.index(file.path.suffix.lower())):
         best.setdefault(file.relative.with_suffix(""), file)
@@ -243,6 +247,27 @@ def _take_files(paths: list[Path]) -> list[FoundFile]:
     return files
 
 
-def _is_our_table(path: Path) -> bool:
-    """A table that a command wrote has a record, but not the description that saved tracks have."""
-    return path.suffix.lower() == ".csv" and has_record(path) and saved_description(path) is None
+def _without_results(files: list[FoundFile]) -> list[FoundFile]:
+    """Less our own tables, and less the tracks that would count one of these recordings a second time."""
+    recordings = {located(file) for file in files if file.path.suffix.lower() in MEDIA_SUFFIXES}
+
+    def is_result(path: Path) -> bool:
+        if path.suffix.lower() in MEDIA_SUFFIXES or not has_record(path):
+            return False
+        if (description := saved_description(path)) is None:
+            return path.suffix.lower() in TABLE_SUFFIXES
+        source = located(origin_in(description, path).source or path)
+        return source in recordings and source.with_suffix("") != located(path).with_suffix("")
+
+    return [file for file in files if not is_result(file.path)]
+
+
+def _without_other_tables(files: list[FoundFile]) -> list[FoundFile]:
+    """Less the tables of pitch, words, speakers and the like. One with no take of its name is told."""
+    others = {file for file in files if is_table_without_sensors(file.path)}
+    takes = [file for file in files if file not in others]
+    stems = {file.relative.with_suffix("") for file in takes}
+    if lone := sorted(str(file) for file in others if file.relative.with_suffix("") not in stems):
+        more = f" and {len(lone) - 1} more" if lone[1:] else ""
+        notices.warning(f"{lone[0]}{more}: passed over, since no columns are named like NAME_x and NAME_z")
+    return takes

@@ -74,6 +74,7 @@ class Take:
     settings: Settings = field(default_factory=Settings)
     inversion: Inversion = Inversion()
     given: Tracks | None = None  # motion, in place of a file
+    given_tiers: Tiers | None = None  # labels, in place of a file
     # For roles that the user did not name, the files that were found, the best first. One that
     # cannot be read is passed over with a notice.
     companions: Mapping[Role, Sequence[Path]] = field(default_factory=dict)
@@ -254,7 +255,7 @@ class Take:
     @cached_property
     def tiers(self) -> Tiers:
         """Every tier of labels, and none if the take has no labels."""
-        return self._read("labels", self._read_tiers) or {}
+        return self.given_tiers or self._read("labels", self._read_tiers) or {}
 
     def _read_tiers(self, path: Path) -> Tiers:
         tiers = read_labels(path, recording=self.settings.motion.recording)

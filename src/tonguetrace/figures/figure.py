@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from tonguetrace.corpus.aligned_take import with_labels
 from tonguetrace.corpus.sources import open_take
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
@@ -137,6 +138,7 @@ def _check_choices(kind: str, times: list[float], labels: bool, tracks: bool, at
 def _outlines(
     take: Take, times: list[float], labels: list[str], tier: str | None, at: float, names: bool
 ) -> Figure:
+    take = take if times else with_labels(take)
     if not times and not take.tiers:
         raise TonguetraceError(f"{take.name}: has no labels; give --textgrid, --time or --tracks")
     is_contour = bool(contour_points(take.tracks))

@@ -1,6 +1,8 @@
 """The times of a file's frames."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +12,24 @@ from tonguetrace.io.number_table import Table
 from tonguetrace.io.units import TICKS_A_SECOND
 
 _FRAME_NUMBER = re.compile(r"(frame|sample)s?[\s_.]?(#|n[or]\.?|num(ber)?|id|index)?", re.I)
+_UNEVEN = 1.5  # times the shortest step. A clock's usual one stays under it, however it was rounded.
 _USUAL_STEP = 1e-3  # for frames that all bear one time, and so show no rate
 
 
 def time_column(table: Table) -> int | None:
     """Which column holds the time. One that counts frames or samples does not."""
     timed = (index for index, heading in enumerate(table.headings) if heading.is_time)
-    return next((i for i in timed if not _FRAME_NUMBER.fullmatch(table.headings[i].unit or "")), None)
+    named = (index for index in timed if not _FRAME_NUMBER.fullmatch(table.headings[index].unit or ""))
+    return next(chain(named, _clocks_by_unit(table)), None)
+
+
+def _clocks_by_unit(table: Table) -> Iterator[int]:
+    """Columns such as `Zeit (ms)`. Unlike a duration or a word's start, a clock rises in even steps."""
+    for index, heading in enumerate(table.headings):
+        if heading.unit in TICKS_A_SECOND and len(table.values) > 2:
+            steps = np.diff(table.values[:, index])
+            if (steps > 0).all() and np.median(steps) < _UNEVEN * steps.min():
+                yield index
 
 
 def frame_column(table: Table) -> int | None:
@@ -49,6 +62,12 @@ def note_empty_rows(table: Table) -> None:
     """For a table with no clock, in which nothing tells a lost frame from a spreadsheet's blank row."""
     if empty := np.isnan(table.values).all(axis=1).sum():
         notices.warning(f"{table.path}: has no times, so its {empty} empty rows count as lost frames")
+    blank = [line + 1 for line, next_line in pairwise(table.lines) if next_line > line + 1]
+    if 0 < len(blank) < len(table.lines) - 1:  # and not after every row, as with doubled line ends
+        notices.warning(
+            f"{table.path}: has no times, and line {blank[0]} holds no row, so it counts as no frame; "
+            "a lost frame needs empty cells or NaN"
+        )
 
 
 def running_clock(path: Path, time: np.ndarray, empty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

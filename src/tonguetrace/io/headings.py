@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 from tonguetrace.io.units import MILLIMETRES, PIXELS, TICKS_A_SECOND, unit_named
 
-_BRACKETED = re.compile(r"(.*?)[\s_]*[\[({]([^()\[\]{}]*)[\])}]")
+_BRACKETED = re.compile(r"(.*?)[\s_]*[\[({<]([^()\[\]{}<>]*)[\])}>]")
 # R's read.csv turns "time (ms)" into "time..ms.".
 _SUFFIXED = re.compile(r"(.+?)[\s_./,-]+(?:in[\s_.])?([^\W_]+)[._]*")
 _TIME = r"(?:(?:audio|wav|elapsed)[\s_.]?)?time(?:[\s_.]?stamp)?"
 _TIME_NAME = re.compile(rf"t|{_TIME}s?", re.I)
 _TIME_AND_UNIT = re.compile(rf"({_TIME})(\w+)", re.I)
+_AXIS_AND_UNIT = re.compile(r"(.+[\s_.][xyz])([mcuµμ]m)", re.I)
 _UNITS_REMARK = re.compile(r"\bunits?\b[\s:=]+([\w/]+)", re.I)
+_UNIT_AT_THE_END = (_SUFFIXED, _TIME_AND_UNIT, _AXIS_AND_UNIT)
 _AXES = ("x", "y", "z")
 
 
@@ -37,7 +39,7 @@ def parse_heading(text: str) -> Heading:
     if found := _BRACKETED.fullmatch(text):
         return Heading(text, found[1], unit_named(found[2]) or found[2].strip() or None)
     if not _TIME_NAME.fullmatch(text):
-        for found in filter(None, (_SUFFIXED.fullmatch(text), _TIME_AND_UNIT.fullmatch(text))):
+        for found in filter(None, (form.fullmatch(text) for form in _UNIT_AT_THE_END)):
             heading = Heading(text, found[1], unit_named(found[2]))
             if _unit_suits(heading):
                 return heading

@@ -16,6 +16,7 @@ from tonguetrace.io.descriptions import (
 from tonguetrace.io.guard import reading
 from tonguetrace.io.motion import opened_motion, raw_motion, tracks_of
 from tonguetrace.io.mview_writer import mview_place
+from tonguetrace.io.number_table import column_names
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.readers.matlab import mview_entries
 from tonguetrace.io.readers.raw import Layout, MotionFile
@@ -43,6 +44,22 @@ def load_tracks(path: PathLike, layout: Layout | None = None, *, orientations: b
         if format_of(file) is PLAIN_TABLE and time_column(file.table) is not None:
             return _timed_table(file, layout)
         return tracks_of(raw_motion(file, layout), path, layout, orientations=orientations, others=True)
+
+
+def is_table_without_sensors(path: Path) -> bool:
+    """Whether a file's columns have names, none of them a position's. A damaged file is not known to."""
+    try:
+        if description := saved_description(path):
+            return not group_by_sensor(path, description["columns"])[0]
+        if path.suffix.lower() not in PLAIN_TABLE.suffixes:
+            return False
+        with opened_motion(path) as file:
+            if format_of(file) is not PLAIN_TABLE:
+                return False
+            names = column_names(file.sheet)
+            return bool(names) and not group_by_sensor(path, names)[0]
+    except TonguetraceError:
+        return False
 
 
 def _timed_table(file: MotionFile, layout: Layout) -> Tracks:

@@ -19,6 +19,7 @@ from tonguetrace.tracks import QUATERNION, Tracks, coordinates
 
 # XRMB writes 1000000 for a lost sample, and NDI -3.697314E28.
 LOST_CODE = 1e6
+_NINES = (999, 9999, 99999)  # what scripts write for a lost sample, on every axis
 _NEAR_THE_ORIGIN = 2.0  # mm: about how far a reference sensor strays from it
 _HIGHEST_RATE = 100_000  # far above any articulograph's 1,250 Hz
 
@@ -142,6 +143,7 @@ def _without_lost_codes(positions: np.ndarray, scale: np.ndarray) -> np.ndarray:
     positions = np.array(positions, float)
     was_measured = np.isfinite(positions).any(axis=0)  # an axis that is empty throughout spoils no other
     lost = (was_measured & ~(np.abs(positions) < LOST_CODE)).any(axis=2)
+    lost |= np.isin(np.abs(positions), _NINES).all(axis=2)
     # Carstens and Qualisys write 0, 0, 0 for a lost sample, but a sensor at the origin may truly be there.
     zero = (positions == 0).all(axis=2)
     near = ~(np.abs(positions * scale) >= _NEAR_THE_ORIGIN).any(axis=2)

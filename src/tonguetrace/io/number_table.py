@@ -73,7 +73,7 @@ def find_table(
 ) -> Table:
     """The table between two lines of a sheet. `codes` gives numbers for the words that a format uses."""
     header, first_row = find_header(sheet, first, last)
-    width = max(len(first_row.cells), len(header[-1]) if header else 0)
+    width = _width(header, first_row)
     body = [_with_nans(line, sheet.delimiter) for line in sheet.lines[first_row.line - 1 : last]]
     if (values := _plain_numbers(body, sheet.delimiter)) is not None and values.shape[1] == width:
         lines = [line for line, text in enumerate(body, first_row.line) if text.strip()]
@@ -85,6 +85,19 @@ def find_table(
         lines += [row.line for row in block]
     values, is_word = map(np.vstack, zip(*blocks, strict=True))
     return Table(sheet, header, values, is_word, lines)
+
+
+def column_names(sheet: Sheet) -> list[str]:
+    """From the header alone, without reading the numbers. A table of words has them in its first row."""
+    try:
+        header, first_row = find_header(sheet)
+    except TonguetraceError:
+        return sheet.top[0].cells if len(sheet.top) > 1 else []
+    return [heading.name for heading in find_headings(header, _width(header, first_row))]
+
+
+def _width(header: list[list[str]], first_row: Row) -> int:
+    return max(len(first_row.cells), len(header[-1]) if header else 0)
 
 
 def find_header(sheet: Sheet, first: int = 1, last: int | None = None) -> tuple[list[list[str]], Row]:

@@ -14,6 +14,7 @@ from tonguetrace.io.text import read_text
 
 # How R, Excel, Praat, AAA and others write a missing value.
 _MISSING = {"", "na", "n/a", "#n/a", "#nv", "<na>", "null", "none", "-", "--", "--undefined--", "*", "?", "."}
+_MISSING |= {"nan(ind)", "-nan(ind)", "1.#qnan", "-1.#qnan", "1.#ind", "-1.#ind"}  # C programs on Windows
 # Where several would fit, the first wins: a comma may be a decimal one, and a space part of a label.
 _DELIMITERS = ("\t", ";", ",", "|", None)
 _SAMPLE_ROWS = 30

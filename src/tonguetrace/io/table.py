@@ -10,6 +10,8 @@ import numpy as np
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.writing import replacing
 
+_DECIMALS = 7  # enough for the time of a sample at 16 kHz
+
 
 def as_text(label: str) -> str:
     """Keep a spreadsheet from running a label as a formula."""
@@ -21,7 +23,7 @@ def write_rows(path: PathLike, rows: Sequence[dict[str, Any]]) -> None:
 
     def cell(value: Any) -> Any:
         if isinstance(value, float | np.floating):
-            return "" if np.isnan(value) else f"{round(float(value), 6):.10g}"
+            return "" if np.isnan(value) else f"{round(float(value), _DECIMALS):.12g}"
         return as_text(value) if isinstance(value, str) else value
 
     names = list(dict.fromkeys(name for row in rows for name in row))

@@ -15,13 +15,14 @@ _FARTHEST_PALATE = 30.0  # mm. The tongue of a speaking mouth comes nearer than 
 
 
 def derive_channels(
-    tracks: Tracks, *, palate: np.ndarray | None = None, low_pass: float = cleaning.SPEECH_CUTOFF
+    tracks: Tracks, *, palate: np.ndarray | None = None, low_pass: float | None = None
 ) -> Tracks:
     """Add what follows from the positions, measured or estimated. Channels that are there already stay.
 
     - `NAME_vx`, `NAME_vz` and `NAME_speed` (mm/s) and `NAME_acceleration` (mm/s²), for each sensor.
       Speed is tangential, in the midsagittal plane, and acceleration is its rate of change. They are
-      central differences, after a filter at `low_pass` Hz (0 for none).
+      central differences, after a filter at `low_pass` Hz: by default 20 for sensors, and 0, which is
+      none, for an estimate.
     - `lip_aperture`, the distance between the lips' sensors; `lip_aperture_velocity`; and
       `lip_protrusion`, the mean of their x.
     - `NAME_palate_distance` for the tongue's sensors, given `palate` as points × (x, z) in mm.
@@ -37,6 +38,8 @@ def derive_channels(
     """
     if not tracks.points:
         raise TonguetraceError(f"{tracks.origin.source or 'tracks'}: has no sensors to derive channels from")
+    if low_pass is None:
+        low_pass = 0 if tracks.origin.is_estimate else cleaning.SPEECH_CUTOFF  # an estimate has no noise
     own = own_names(tracks)
     tracks = _adding(tracks, lip_channels(tracks), "mm")
     moving = [*coordinates(tracks.points), *(["lip_aperture"] if "lip_aperture" in tracks else [])]

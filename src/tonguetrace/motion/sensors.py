@@ -1,11 +1,13 @@
 """The names that laboratories give their sensors, and ours."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from tonguetrace.errors import TonguetraceError
 from tonguetrace.tracks import TONGUE, Tracks, coordinates
 
 _ALIASES = {
@@ -17,6 +19,8 @@ _ALIASES = {
     "velum": "velum vel v",
 }
 _TIP = ("tt", "ttip", "tonguetip")
+# For a lone sensor on the tongue, or more than four, only the names that leave no doubt.
+_TONGUE_ALIASES = {"tongue_tip": " ".join(_TIP), "tongue_dorsum": "td tdorsum tonguedorsum"}
 _FRAMES_ENOUGH = 2000  # for a median
 _ON_THE_TONGUE = re.compile(r"t[tbdrm1-4]|tbo\d|t(ongue)?(tip|blade|mid|middle|body|dorsum|back|root)")
 FRONT_TO_BACK: dict[int, tuple[str, ...]] = {
@@ -33,6 +37,9 @@ def renamed(tracks: Tracks, names: Mapping[str, str]) -> Tracks:
         sensor, _, axis = channel.rpartition("_")
         return f"{names[sensor]}_{axis}" if sensor in names else channel
 
+    if shared := [name for name, count in Counter(map(new, tracks)).items() if count > 1]:
+        sensor = shared[0].rpartition("_")[0]
+        raise TonguetraceError(f"{tracks.origin.source or 'tracks'}: two sensors would be named {sensor}")
     channels = {new(name): values for name, values in tracks.channels.items()}
     return replace(tracks, channels=channels, units={new(n): u for n, u in tracks.units.items()})
 
@@ -46,12 +53,13 @@ def standard_names(tracks: Tracks) -> dict[str, str]:
     """Our names for the sensors that go by another, as `{theirs: ours}`."""
     plain = {point: re.sub(r"[\W_]", "", point.lower()) for point in tracks.points}
     names = {}
-    for ours, aliases in _ALIASES.items():
+    tongue = {point: name for point, name in plain.items() if _ON_THE_TONGUE.fullmatch(name)}
+    goes_by_order = len(tongue) in FRONT_TO_BACK
+    for ours, aliases in (_ALIASES if goes_by_order else _ALIASES | _TONGUE_ALIASES).items():
         found = [point for alias in aliases.split() for point in plain if plain[point] == alias]
         if found and ours not in plain:
             names[found[0]] = ours
-    tongue = {point: name for point, name in plain.items() if _ON_THE_TONGUE.fullmatch(name)}
-    if len(tongue) in FRONT_TO_BACK and not set(tongue) <= set(FRONT_TO_BACK[4]):
+    if goes_by_order and not set(tongue) <= set(FRONT_TO_BACK[4]):
         names |= dict(zip(_from_the_tip(tracks, tongue), FRONT_TO_BACK[len(tongue)], strict=True))
     return names
 

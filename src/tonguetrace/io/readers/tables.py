@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tonguetrace.errors import TonguetraceError
+from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.clock import frame_column, note_empty_rows, seconds_in, time_column
 from tonguetrace.io.headings import remarked_unit
 from tonguetrace.io.number_table import Table
@@ -47,6 +47,10 @@ def _units(table: Table, columns: np.ndarray) -> np.ndarray:
     stated = [table.headings[column].unit for column in columns.ravel()]
     distinct = {unit for unit in stated if unit}
     usual = distinct.pop() if len(distinct) == 1 else remarked_unit(table.header) or "mm"
+    states_none = [not any(table.headings[column].unit for column in sensor) for sensor in columns]
+    if usual != "mm" and any(stated) and any(states_none):
+        name = table.headings[columns[states_none.index(True), 0]].name
+        notices.warning(f"{table.path}: {name} has no unit, so it is taken to be in {usual} like the others")
     return np.array([unit or usual for unit in stated]).reshape(columns.shape)
 
 
