@@ -48,7 +48,9 @@ _TALKERS = (1, 3, 6, 6, 8)
 # SNRs, and the share of the noise's error to undo at each. Clean speech of an unfamiliar kind has the
 # spread of light babble, so there the face may only nudge. Set on stem-e2va's tuning texts.
 _BOLDNESS = ((-5, 7), (0.9, 0.4))
-_WIDTH, _DISTANCES, _BATCH = 80, (1, 2, 4, 8, 1), 24
+_WIDTH, _DISTANCES, _BATCH = 96, (1, 2, 4, 8, 1), 24
+_EXAMPLES_A_STEP = 5  # that are made, so each is used about five times
+_STRETCHES, _EVERY_NTH_FILM, _STEPS, _STREAM_STEPS = 2400, 3, 5000, 2000
 _CHANNEL_WEIGHTS = torch.tensor([1.0] * 6 + [0.3] * 6)  # lips and jaw will follow the face anyway
 
 
@@ -187,14 +189,15 @@ def _example(model: Model, material: Material, causal: bool, rng: np.random.Gene
     logits = np.broadcast_to(face_network.flag_logits(heard), clean.flags.shape)
     # What the wanted change leaves of the noise's error, and the teacher's own, which no face removes.
     left = clean.spread**2 + (0 if heard is None else (clean.mean - heard.mean - change) ** 2)
-    return [inputs, change / scale, spread / scale, left / scale**2, logits, clean.flags]
+    columns = inputs, change / scale, spread / scale, left / scale**2, logits, clean.flags
+    return [column.astype(np.float16) for column in columns]
 
 
 def train_network(model: Model, material: Material, *, causal: bool, steps: int) -> bytes:
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
-    examples = [_example(model, material, causal, rng) for _ in range(min(6 * steps, 16_000))]
-    columns = [torch.tensor(np.array(column, np.float16)) for column in zip(*examples, strict=True)]
+    examples = [_example(model, material, causal, rng) for _ in range(_EXAMPLES_A_STEP * steps)]
+    columns = [torch.tensor(np.array(column)) for column in zip(*examples, strict=True)]
     network = FaceNetwork(columns[0].shape[2], len(model.spread_without_input), causal)
 
     def next_loss() -> Tensor:
@@ -213,13 +216,16 @@ def train_network(model: Model, material: Material, *, causal: bool, steps: int)
 
 def add_face(folder: Path, data: Path, decoded: Path, prepared: Path, of_sound: Path) -> None:
     model, rng = load_model(of_sound), np.random.default_rng(0)
-    speech, films = hear_speech(model, data, decoded, 2400, rng), hear_films(model, data, decoded, 3, rng)
+    speech, films = (
+        hear_speech(model, data, decoded, _STRETCHES, rng),
+        hear_films(model, data, decoded, _EVERY_NTH_FILM, rng),
+    )
     material = Material(
         speech, films, Relations.of([heard.clean for heard in speech], measured_correlations(data))
     )
     graphs = {
-        "face": train_network(model, material, causal=False, steps=4000),
-        "face_stream": train_network(model, material, causal=True, steps=2000),
+        "face": train_network(model, material, causal=False, steps=_STEPS),
+        "face_stream": train_network(model, material, causal=True, steps=_STREAM_STEPS),
     }
     with_face = replace(model, graphs=model.graphs | graphs, fusion=agreement_statistics(model, films))
     with_face.save(folder / of_sound.name)

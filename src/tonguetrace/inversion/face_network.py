@@ -5,6 +5,7 @@ spread of the estimate. training/face.py makes them.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from tonguetrace.model.file import Model
 AROUND, SO_FAR = (150, 150), (250, 0)
 _NEARBY, _LATELY = (40, 40), (80, 0)  # the same for how clear the sound is: a few syllables
 REACH = 32  # frames that a graph looks back, at most
-OUTPUTS = ("change", "log_ratio", "flag_change")
 _USUAL_MOVEMENT = 4.0  # mm, which brings the inputs near 1
 _NOISE_VARIANCE = 0.25  # mm², so that a still face's jitter is not scaled up into speech
 _SUREST_FLAG = 0.99
@@ -54,17 +54,27 @@ def flag_logits(heard: Estimate | None) -> np.ndarray:
     return np.log(chance / (1 - chance))
 
 
+class _Outputs(NamedTuple):
+    change: np.ndarray  # of the mean, in each channel's whole spread
+    log_ratio: np.ndarray  # of the spread after to that before
+    flag_change: np.ndarray
+
+
+OUTPUTS = _Outputs._fields
+
+
 def correct_take(estimate: Estimate, face: SeenFace, model: Model, *, heard: bool) -> Estimate:
-    inputs = network_inputs(estimate if heard else None, face, model, AROUND)
-    parts = []
+    """Without `heard`, the estimate only stands in for one: it is at rest, with the widest spread."""
+    of_sound = estimate if heard else None
+    inputs, parts = network_inputs(of_sound, face, model, AROUND), []
     for start in range(0, len(inputs), _FRAMES_AT_ONCE):
         lead_in = min(start, REACH)
         outputs = _run(model, "face", inputs[start - lead_in : start + _FRAMES_AT_ONCE + REACH])
         parts.append([output[lead_in : lead_in + _FRAMES_AT_ONCE] for output in outputs])
-    change, log_ratio, flag_change = map(np.concatenate, zip(*parts, strict=True))
-    logits = flag_logits(estimate if heard else None) + flag_change
-    weight = face.weight * (_need(estimate, model, _NEARBY) if heard else 1)
-    return _corrected(estimate, weight, model, change, log_ratio, logits)
+    joined = _Outputs(*map(np.concatenate, zip(*parts, strict=True)))
+    need = _need(estimate, model, _NEARBY) if heard else np.ones(len(estimate))
+    flags = _flags(estimate, flag_logits(of_sound) + joined.flag_change, face.weight)
+    return replace(_moved(estimate, joined, face.weight * need, model), flags=flags)
 
 
 class RunningNetwork:
@@ -75,49 +85,43 @@ class RunningNetwork:
         self._distances, self._weight = np.zeros((0, len(DISTANCES))), np.zeros(0)
 
     def push(self, estimate: Estimate, face: SeenFace) -> Estimate:
-        heard, kept = Estimate.concatenate([*self._heard, estimate]), slice(-SO_FAR[0] - REACH, None)
+        new, kept = slice(-len(estimate), None), slice(-SO_FAR[0] - REACH, None)
+        heard = Estimate.concatenate([*self._heard, estimate])
         seen = SeenFace(
             np.r_[self._distances, face.usable], np.r_[self._weight, face.weight], face.face_input
         )
         self._heard, self._distances, self._weight = [heard[kept]], seen.distances[kept], seen.weight[kept]
-        inputs = network_inputs(heard, seen, self._model, SO_FAR)[-len(estimate) - REACH :]
-        outputs = _run(self._model, "face_stream", inputs)
-        change, log_ratio, flag_change = (output[-len(estimate) :] for output in outputs)
-        weight = face.weight * _need(heard, self._model, _LATELY)[-len(estimate) :]
-        logits = flag_logits(estimate) + flag_change
-        return _corrected(estimate, weight, self._model, change, log_ratio, logits)
-
-
-def _need(heard: Estimate, model: Model, window: tuple[int, int]) -> np.ndarray:
-    """0 where the sound is as clear as a quiet studio's, so that it stands, and 1 from babble at 4 dB."""
-    assert model.fusion is not None
-    weight = (heard.speech + PAUSE_WEIGHT)[:, None]
-    variance = _window_sums(relative_variance(heard, model)[:, None] * weight, window) / _window_sums(
-        weight, window
-    )
-    return np.interp(variance[:, 0], model.fusion.levels[[0, 2]], [0, 1])
+        inputs = network_inputs(heard, seen, self._model, SO_FAR)[new.start - REACH :]
+        outputs = _Outputs(*(output[new] for output in _run(self._model, "face_stream", inputs)))
+        weight = face.weight * _need(heard, self._model, _LATELY)[new]
+        flags = _flags(estimate, flag_logits(estimate) + outputs.flag_change, face.weight)
+        return replace(_moved(estimate, outputs, weight, self._model), flags=flags)
 
 
 def _run(model: Model, graph: str, inputs: np.ndarray) -> list[np.ndarray]:
     return [batch[0] for batch in model.session(graph).run(list(OUTPUTS), {"inputs": inputs[None]})]
 
 
-def _corrected(
-    estimate: Estimate,
-    weight: np.ndarray,
-    model: Model,
-    change: np.ndarray,
-    log_ratio: np.ndarray,
-    logits: np.ndarray,
-) -> Estimate:
-    """Each correction counts by its weight, so a lost face leaves the estimate as it was."""
-    share, flags = weight[:, None].astype(np.float32), (1 + np.tanh(logits / 2, dtype=np.float32)) / 2
-    return replace(
-        estimate,
-        mean=estimate.mean + share * change * model.spread_without_input.astype(np.float32),
-        spread=estimate.spread * np.exp(share * log_ratio).clip(_LEAST_RATIO, 1),
-        flags=(1 - share) * estimate.flags + share * flags,
-    )
+def _need(heard: Estimate, model: Model, window: tuple[int, int]) -> np.ndarray:
+    """0 where the sound is as clear as a quiet studio's, so that it stands, and 1 from babble at 4 dB."""
+    assert model.fusion is not None
+    weight = (heard.speech + PAUSE_WEIGHT)[:, None]
+    weighted = _window_sums(relative_variance(heard, model)[:, None] * weight, window)
+    return np.interp((weighted / _window_sums(weight, window))[:, 0], model.fusion.levels[[0, 2]], [0, 1])
+
+
+def _moved(estimate: Estimate, outputs: _Outputs, weight: np.ndarray, model: Model) -> Estimate:
+    """Each frame's correction counts by its weight, so a lost face leaves the estimate as it was."""
+    share = weight[:, None].astype(np.float32)
+    mean = estimate.mean + share * outputs.change * model.spread_without_input.astype(np.float32)
+    spread = estimate.spread * np.exp(share * outputs.log_ratio).clip(_LEAST_RATIO, 1)
+    return replace(estimate, mean=mean, spread=spread)
+
+
+def _flags(estimate: Estimate, logits: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """However clear a voice is, it is not this speaker's while their mouth is still."""
+    chance = (1 + np.tanh(logits / 2)) / 2
+    return (estimate.flags + weight[:, None] * (chance - estimate.flags)).astype(np.float32)
 
 
 def _window_sums(values: np.ndarray, window: tuple[int, int]) -> np.ndarray:
