@@ -50,6 +50,9 @@ def test_the_fix_allows_for_the_axes_that_were_stated(tmp_path):
     np.save(tmp_path / "a.npy", moving(HEAD)[:, :, [0, 2]])
     tracks = read_motion(tmp_path / "a.npy", Layout(rate=100, sensors=list(HEAD), axes="back,up"))
     assert '"forward,up"' in misplaced_sensors(tracks, "back,up")
+    np.save(tmp_path / "a.npy", moving(HEAD))
+    tracks = read_motion(tmp_path / "a.npy", Layout(rate=100, sensors=list(HEAD), axes="back,left,up"))
+    assert '"forward,left,up"' in misplaced_sensors(tracks, "back,left,up")
 
 
 @pytest.mark.parametrize("pair", [("tongue_tip", "tongue_dorsum"), ("upper_lip", "lower_lip")])

@@ -135,3 +135,14 @@ def test_derived_channels_have_their_closed_form_and_load_back(mview, run, suffi
 def test_sensors_that_lie_as_on_no_head_get_a_notice(mview, caplog):
     convert(mview, mview.with_suffix(".npz"), layout=Layout(axes="left,forward,up"))
     assert 'the axes are "forward,' in caplog.text
+
+
+def test_mview_keeps_tiers_whose_names_it_cannot_spell_and_tells_of_frames_before_zero(
+    mview, tmp_path, caplog
+):
+    read_motion(mview).shifted(-0.05).save(tmp_path / "early.csv")
+    tiers = {"音素": [Interval(0, 0.1, "a")], "词语": [Interval(0, 0.2, "b")]}
+    write_textgrid(tmp_path / "early.TextGrid", tiers, 1)
+    convert(tmp_path / "early.csv", tmp_path / "out.mat", textgrid=tmp_path / "early.TextGrid")
+    assert list(read_labels(tmp_path / "out.mat").values()) == list(tiers.values())
+    assert "earlier frames are left out" in caplog.text

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.io import wavfile
 
 from simulation import gestures as made
 from simulation.gestures import MadeGesture
@@ -202,3 +203,11 @@ def test_a_constriction_is_named_by_its_own_consonant_though_the_edge_is_late(tm
     assert [(gesture.channel, gesture.label) for gesture in find_gestures(take)] == [("tongue_tip", "t")]
     find_gestures(take, per_segment=True, articulators={"k": "TT", "q": "TT"})
     assert "no segment is labelled q," in caplog.text
+
+
+def test_a_recordings_channel_can_be_chosen(tmp_path, run, speech):
+    wavfile.write(tmp_path / "a.wav", 16000, np.column_stack([0 * speech, speech]))
+    assert "no gesture" in run(
+        "gestures", tmp_path / "a.wav", "--channel", 1, "-o", tmp_path / "a.csv", fails=True
+    )
+    run("gestures", tmp_path / "a.wav", "--channel", 2, "-o", tmp_path / "a.csv")

@@ -6,7 +6,7 @@ import parselmouth
 import pytest
 from parselmouth.praat import call
 
-from tonguetrace import TonguetraceError, read_labels
+from tonguetrace import TonguetraceError, read_labels, sample_clip
 from tonguetrace.io.labels import (
     Interval,
     choose_tier,
@@ -221,3 +221,21 @@ def test_text_that_is_not_labels_is_refused(tmp_path, name):
     with pytest.raises(TonguetraceError, match=name):
         read_labels(tmp_path / name)
     assert is_transcript(tmp_path / name) == (name == "a.lab")
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("a.lab", "utf-8"), ("a.txt", "utf-16")])
+def test_a_textgrid_is_known_whatever_its_name(tmp_path, name, encoding):
+    original = sample_clip().with_suffix(".TextGrid")
+    (tmp_path / name).write_text(original.read_text("utf-8"), encoding)
+    assert read_labels(tmp_path / name) == read_labels(original) and not is_transcript(tmp_path / name)
+
+
+def test_audacitys_labels(tmp_path):
+    (tmp_path / "a.txt").write_text("0.150000\t0.450000\tshe sells\n1.000000\t1.000000\tburst\n")
+    assert read_labels(tmp_path / "a.txt") == {"labels": [(0.15, 0.45, "she sells"), (1, 1, "burst")]}
+
+
+def test_a_table_of_intervals_keeps_the_time_of_a_sample(tmp_path, run):
+    (tmp_path / "a.phn").write_text("1 4559 sh\n")
+    run("invert", sample_clip(), "--textgrid", tmp_path / "a.phn", "-o", tmp_path / "a.csv")
+    assert "phones,sh,6.25e-05,0.2849375," in (tmp_path / "a.csv").read_text("utf-8")

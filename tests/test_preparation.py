@@ -210,3 +210,8 @@ def test_a_real_mview_file_keeps_its_sound_labels_angles_and_names(data, tmp_pat
     for old, new in zip(before[1:], after[1:], strict=True):
         assert new["NAME"] == old["NAME"] and 0 < np.abs(new["SIGNAL"] - old["SIGNAL"]).max() < 0.5
         np.testing.assert_array_equal(new["SIGNAL"][:, 3:], old["SIGNAL"][:, 3:])
+
+
+def test_a_table_with_no_findings_has_its_header(lab, tmp_path):
+    check(lab, with_sound=False, output=tmp_path / "findings.csv")
+    assert (tmp_path / "findings.csv").read_text("utf-8") == "take,kind,message\n"

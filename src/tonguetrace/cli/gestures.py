@@ -61,6 +61,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--tier", metavar="NAME", help="the tier of those labels (default: the phones)")
     parser.add_argument("--palate", type=Path, metavar="FILE", help="a trace, for NAME_palate_distance")
     parser.add_argument("--recipe", metavar="NAME", help="for a folder that holds a known corpus")
+    parser.add_argument("--channel", type=positive(int), metavar="N", help="of a recording, counted from 1")
     parser.add_argument("--model", type=Path, metavar="M", help="for recordings (default: the embedded one)")
     parser.add_argument("--jobs", type=positive(int), default=1, metavar="N", help="processes (default: 1)")
     add_layout_options(parser)
@@ -88,6 +89,7 @@ def run(options: Namespace) -> int:
             tier=options.tier,
             palate=options.palate,
             layout=layout(options),
+            channel=options.channel,
             model=options.model,
             output=options.output,
             force=options.force,

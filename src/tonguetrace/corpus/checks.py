@@ -25,7 +25,7 @@ _FRAMES_KEPT = 300  # of each take, to compare with the speaker's others
 _UNUSABLE: tuple[Kind, ...] = ("unpaired", "unreadable")
 _FAULTY: tuple[Kind, ...] = ("units", "anatomy", "moved", "dead")
 _PAIRED: tuple[Role, ...] = ("motion", "sound", "face", "video")  # labels are optional take by take
-_NAMES_TOLD = 20
+_MOST_NAMED = 20
 
 
 def check(
@@ -88,11 +88,16 @@ def usable_takes(corpus: Corpus, *, keep_faulty: bool = False) -> Corpus:
     faulty = sorted({finding.take for finding in findings})
     if len(faulty) == len(chosen):
         raise TonguetraceError(f"{corpus.source}: no take can be used, as in {findings[0]}")
-    if faulty:
-        names = ", ".join(faulty[:_NAMES_TOLD]) + (" and more" if len(faulty) > _NAMES_TOLD else "")
-        notices.warning(f"leaving out {len(faulty)} takes that check finds faulty: {names}")
+    tell_left_out(faulty, "that check finds faulty")
     usable = chosen.difference(faulty)
     return corpus.with_takes([take for take in corpus.takes if take.name in usable])
+
+
+def tell_left_out(names: Sequence[str], why: str) -> None:
+    if names:
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        takes = "1 take" if len(names) == 1 else f"{len(names)} takes"
+        notices.warning(f"leaving out {takes} {why}: {', '.join(names[:_MOST_NAMED])}{more}")
 
 
 class _SpeakerCheck:

@@ -45,10 +45,7 @@ class Corpus:
 
     @cached_property
     def speakers(self) -> dict[str, list[Take]]:
-        groups: dict[str, list[Take]] = {}
-        for take in self.takes:
-            groups.setdefault(take.speaker, []).append(take)
-        return groups
+        return by_speaker(self.takes)
 
     @cached_property
     def all_takes(self) -> list[Take]:
@@ -86,6 +83,13 @@ class Corpus:
         if not takes:
             raise TonguetraceError(f"{self.source}: no take has the text {', '.join(texts)}")
         return self.with_takes(takes)
+
+
+def by_speaker(takes: Sequence[Take]) -> dict[str, list[Take]]:
+    groups: dict[str, list[Take]] = {}
+    for take in takes:
+        groups.setdefault(take.speaker, []).append(take)
+    return groups
 
 
 def _is_text(text: str, wanted: str) -> bool:

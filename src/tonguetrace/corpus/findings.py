@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Literal
 
 from tonguetrace.corpus.description import Corpus
@@ -63,7 +63,8 @@ class Findings:
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write a table with a row for each finding."""
-        write_rows(claim(path, suffixes=[".csv"], force=force), list(map(asdict, self)))
+        header = [column.name for column in fields(Finding)]
+        write_rows(claim(path, suffixes=[".csv"], force=force), list(map(asdict, self)), header)
 
     def _by_cause(self) -> dict[object, list[Finding]]:
         """Faults of reading have one cause if they differ only in their file and figures."""

@@ -37,6 +37,7 @@ def find_gestures(
     tier: str | None = None,
     palate: PathLike | None = None,
     layout: Layout | None = None,
+    channel: int | None = None,
     model: PathLike | Model | None = None,
     output: PathLike | None = None,
     force: bool = False,
@@ -67,7 +68,14 @@ def find_gestures(
         read_corrections(correction_files),
     )
     takes = open_takes(
-        inputs, recipe=recipe, textgrid=textgrid, tier=tier, palate=palate, layout=layout, model=model
+        inputs,
+        recipe=recipe,
+        textgrid=textgrid,
+        tier=tier,
+        palate=palate,
+        layout=layout,
+        channel=channel,
+        model=model,
     )
     if output is not None:
         read = itertools.chain(*(take.inputs for take in takes), correction_files)

@@ -71,10 +71,11 @@ def prepare(
     options: dict[str, Any] = {
         "sync": sync,
         "trigger_channel": trigger_channel,
+        "references": None if references is None else tuple(references),
         "max_gap": max_gap,
         "low_pass": low_pass,
+        "rate": rate,
     }
-    options |= {"rate": rate, "references": None if references is None else tuple(references)}
     stated = {name: value for name, value in options.items() if value is not None}
     steps = {take.speaker: replace(take.settings.prepare, **stated) for take in corpus.all_takes}
     corpus = corpus.with_takes([take for take in corpus.takes if take.has_motion])
@@ -97,10 +98,12 @@ def prepare(
     if not written:
         name, why = next(iter(failed.items()))
         raise TonguetraceError(f"{corpus.source}: no take could be prepared, as in {name}: {why}")
-    held = ("sound", "labels") if format == "mat" else ()
-    roles = {role for take in corpus.takes for role in take.files}
-    left = tuple(role for role in ("sound", "labels", "video") if role in roles and role not in held)
-    return Prepared(output.finish(), written, failed, left)
+    return Prepared(output.finish(), written, failed, _left_in_place(corpus, format))
+
+
+def _left_in_place(corpus: Corpus, format: Format) -> tuple[str, ...]:
+    not_held = ("video",) if format == "mat" else ("sound", "labels", "video")
+    return tuple(role for role in not_held if any(role in take.files for take in corpus))
 
 
 def _require_possible(steps: PrepareSettings) -> None:

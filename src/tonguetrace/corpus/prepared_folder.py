@@ -20,14 +20,14 @@ from tonguetrace.corpus.description import DESCRIPTION_NAME, PREPARED_MARK, Corp
 from tonguetrace.corpus.description_file import Document, write_description
 from tonguetrace.corpus.settings import PrepareSettings, Settings
 from tonguetrace.corpus.take import System, Take
-from tonguetrace.errors import TonguetraceError
+from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.descriptions import saved_description
 from tonguetrace.io.folders import visible_files
 from tonguetrace.io.paths import stored_path
 from tonguetrace.io.readers.matlab import mview_entries
 from tonguetrace.io.records import has_record, unchanged_record
 from tonguetrace.io.table import write_rows
-from tonguetrace.io.take_saving import holds_a_take, save_take
+from tonguetrace.io.take_saving import clock_losses, holds_a_take, save_take
 from tonguetrace.io.writing import Output, claim, remove_leftovers, remove_result
 from tonguetrace.motion.derived import own_names
 from tonguetrace.motion.sensors import renamed
@@ -66,12 +66,16 @@ class PreparedFolder:
         self._palate_outputs = {name: self._claim(self._palate_path(name), corpus.source) for name in palates}
         self._kept, self._outdated = self._sort_earlier_results()
         self._is_started = False
+        self._losses_told: set[str] = set()
 
     def write_take(self, take: Take, streams: Streams) -> None:
         motion, output = streams["motion"], self._outputs[take.name, "motion"]
         sound = take.sound().read() if holds_a_take(output) and take.has_sound else None
         tiers = take.tiers if holds_a_take(output) else None
         self._start()
+        for loss in sorted(set(clock_losses(motion, output.path.suffix)) - self._losses_told):
+            notices.warning(f"{take.name}, and any take like it: a .{self._format} {loss}")
+            self._losses_told.add(loss)
         # The motion comes last, since it is what makes a take count as prepared.
         if "face" in streams:
             streams["face"].save(self._outputs[take.name, "face"])

@@ -130,10 +130,13 @@ class Take:
             return None
 
     def sound(self, channel: int | None = None) -> SoundSource:
-        path = self._sound_file if "sound" in self.companions else self.files.get("sound")
-        if path is None:
+        if (path := self._sound_path()) is None:
             raise TonguetraceError(f"{self.name}: has no sound file")
         return open_sound(path, channel=channel or self.settings.sound.channel)
+
+    def _sound_path(self) -> Path | None:
+        """A named file is taken at its word. Companions are tried until one opens."""
+        return self._sound_file if "sound" in self.companions else self.files.get("sound")
 
     @cached_property
     def samples(self) -> Sound:
@@ -182,7 +185,7 @@ class Take:
     def estimate(self) -> Tracks:
         """The model's estimate from this take's sound and face."""
         video = self.picture
-        source = (self._sound_file if "sound" in self.companions else self.files.get("sound")) or video
+        source = self._sound_path() or video
         if source is None:
             raise TonguetraceError(f"{self.name}: has no sound to estimate from; give --sound")
         return invert(
@@ -289,7 +292,8 @@ class Take:
             )
             return replace(face, measures=face.measures.shifted(video.lag))
 
-        return self._kept.get("video with mouths") or self.kept("video" + " with mouths" * mouths, track)
+        with_mouths = self._kept.get(("video", True))  # has all that one without them would
+        return with_mouths or self.kept(("video", mouths), track)
 
     def markers(self) -> Tracks:
         """The face's points: those of a face file, or else the motion file's that are not in the mouth."""

@@ -115,24 +115,30 @@ def _listed(names: str | Sequence[str] | None) -> list[str]:
 
 def _check_choices(kind: str, times: list[float], labels: bool, tracks: bool, at: float, slow: float) -> None:
     is_film, is_still = kind in film.FORMATS, kind in FIGURE_SUFFIXES
-    is_stretch = len(times) == 2 and times[0] < times[1]
-    refusals = {
-        f"--at is a fraction of each interval, from 0 to 1, not {at:g}": not 0 <= at <= 1,
-        f"--slow is from 1 to {SLOWEST:g} times, not {slow:g}": not 1 <= slow <= SLOWEST,
-        "--slow is for a film, .mp4 or .gif": slow != 1 and not is_film,
-        f"--labels and --tracks are for {', '.join(FIGURE_SUFFIXES)}": (labels or tracks) and not is_still,
-        "give --labels without --time or --tracks": labels and (times or tracks),
-        "--at is for the means of labels": at != 0.5 and (times or tracks or not is_still),
-        "--time takes seconds": not np.isfinite(times).all(),
-        "a stretch is two times, its start and then its end": (is_film or tracks)
-        and times
-        and not is_stretch,
-        "a mesh is of one moment, so give one --time": kind == ".obj" and len(times) != 1,
-        f"give at most {moments.MOST_PANELS} times": len(times) > moments.MOST_PANELS,
-    }
-    for message, applies in refusals.items():
-        if applies:
-            raise TonguetraceError(message)
+    if not 0 <= at <= 1:
+        raise TonguetraceError(f"--at is a fraction of each interval, from 0 to 1, not {at:g}")
+    if at != 0.5 and (times or tracks or not is_still):
+        raise TonguetraceError("--at is for the means of labels")
+    if not 1 <= slow <= SLOWEST:
+        raise TonguetraceError(f"--slow is from 1 to {SLOWEST:g} times, not {slow:g}")
+    if slow != 1 and not is_film:
+        raise TonguetraceError("--slow is for a film, .mp4 or .gif")
+    if (labels or tracks) and not is_still:
+        raise TonguetraceError(f"--labels and --tracks are for {', '.join(FIGURE_SUFFIXES)}")
+    if labels and (times or tracks):
+        raise TonguetraceError("give --labels without --time or --tracks")
+    _check_times(times, is_stretch=is_film or tracks, is_mesh=kind == ".obj")
+
+
+def _check_times(times: list[float], *, is_stretch: bool, is_mesh: bool) -> None:
+    if not np.isfinite(times).all():
+        raise TonguetraceError("--time takes seconds")
+    if is_stretch and times and not (len(times) == 2 and times[0] < times[1]):
+        raise TonguetraceError("a stretch is two times, its start and then its end")
+    if is_mesh and len(times) != 1:
+        raise TonguetraceError("a mesh is of one moment, so give one --time")
+    if len(times) > moments.MOST_PANELS:
+        raise TonguetraceError(f"give at most {moments.MOST_PANELS} times")
 
 
 def _outlines(

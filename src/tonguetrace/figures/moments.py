@@ -18,10 +18,10 @@ MOST_PANELS = 120
 def at_times(tracks: Tracks, times: Sequence[float], name: str) -> dict[str, Tracks]:
     """One frame for each time, under its title."""
     found = tracks.at(times)
-    for time in found.time[~_has_tongue(found)]:
+    if len(empty := found.time[~_has_tongue(found)]):
         first, last = tracks.time[[0, -1]]
         raise TonguetraceError(
-            f"{name}: has no tongue at {time:g} s; it runs from {first:.2f} to {last:.2f} s"
+            f"{name}: has no tongue at {empty[0]:g} s; it runs from {first:.2f} to {last:.2f} s"
         )
     return {f"{time:g} s": found.frames(found.time == time).frames(slice(1)) for time in times}
 

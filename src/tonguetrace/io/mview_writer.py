@@ -76,9 +76,7 @@ def write_mview_take(
     else:
         entries, variables = _new_entries(even, sound), {}
         entries[0]["SOURCE"] = json.dumps(describe(tracks, path))
-    for name, intervals in (tiers or {}).items():
-        field = _matlab_name(name).upper()
-        entries[0][f"{field}_TIER" if field in _OWN_FIELDS else field] = _label_structs(intervals)
+    entries[0] |= _tier_fields(tiers or {})
     if palate is not None:
         entries[0]["PALATE"] = np.nan_to_num(
             palate if palate.shape[1] == 3 else np.insert(palate, 1, 0, axis=1)
@@ -176,6 +174,17 @@ def _measures(tracks: Tracks) -> list[str]:
     """The channels that are no part of a sensor."""
     in_sensors = set(coordinates(tracks.points, [*"xyz", *ANGLES]))
     return [name for name in tracks if name not in in_sensors]
+
+
+def _tier_fields(tiers: Tiers) -> Entry:
+    """MATLAB's names are ASCII, so tiers in another script may come to share one, and are then numbered."""
+    fields: Entry = {}
+    for number, (name, intervals) in enumerate(tiers.items(), 1):
+        field = _matlab_name(name).upper()
+        if field in _OWN_FIELDS:
+            field += "_TIER"
+        fields[f"TIER_{number}" if field in fields else field] = _label_structs(intervals)
+    return fields
 
 
 def _label_structs(intervals: Sequence[Interval]) -> np.ndarray:

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,15 @@ def as_text(label: str) -> str:
     return f"'{label}" if len(label) > 1 and label.lstrip()[:1] in tuple("=+-@") else label
 
 
-def write_rows(path: PathLike, rows: Sequence[dict[str, Any]]) -> None:
-    """Write a tidy CSV of text and numbers. NaN is an empty cell."""
+def write_rows(path: PathLike, rows: Sequence[dict[str, Any]], header: Sequence[str] = ()) -> None:
+    """Write a tidy CSV of text and numbers. NaN is an empty cell. `header` stands even with no rows."""
 
     def cell(value: Any) -> Any:
         if isinstance(value, float | np.floating):
             return "" if np.isnan(value) else f"{round(float(value), _DECIMALS):.12g}"
         return as_text(value) if isinstance(value, str) else value
 
-    names = list(dict.fromkeys(name for row in rows for name in row))
+    names = list(dict.fromkeys(chain(header, *rows)))
     with replacing(path) as partial, open(partial, "w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(as_text, names))

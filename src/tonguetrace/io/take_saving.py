@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tonguetrace.io.even_clock import evenly_spaced
 from tonguetrace.io.labels import Tiers, write_textgrid
 from tonguetrace.io.mview_writer import write_mview_take
 from tonguetrace.io.paths import PathLike
@@ -16,6 +17,8 @@ from tonguetrace.tracks import Tracks
 if TYPE_CHECKING:
     from tonguetrace.io.sound import Sound
 
+_WITHOUT_TIMES = (".mat", ".ssff", ".wav")  # formats that hold only a rate
+_FROM_ZERO = (".mat", ".wav")  # and no start
 _SUFFIXES_BESIDE = {"sound": ".wav", "labels": ".TextGrid", "palate": ".palate.csv"}
 
 
@@ -59,6 +62,16 @@ def save_take(
 
 def holds_a_take(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".mat"
+
+
+def clock_losses(tracks: Tracks, suffix: str) -> list[str]:
+    """What a file with this extension cannot keep of the tracks' clock."""
+    losses = []
+    if suffix in _WITHOUT_TIMES and evenly_spaced(tracks) is not tracks:
+        losses.append("holds only an even clock, so the frames are resampled")
+    if suffix in _FROM_ZERO and tracks.time[0] < -0.5 / tracks.rate:
+        losses.append("starts at 0 s, so earlier frames are left out")
+    return losses
 
 
 def _claim_beside(output: Output, suffix: str) -> Output:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from tonguetrace.corpus.description import by_speaker
 from tonguetrace.corpus.take import Take
 from tonguetrace.learning.phone_classes import MANNERS, fricative_places, manners
 from tonguetrace.learning.reference import Reference
 from tonguetrace.learning.scores import Comparison, Score, Scores
-from tonguetrace.learning.takes import by_speaker
 from tonguetrace.learning.targets import columns
 from tonguetrace.tracks import Tracks
 from tonguetrace.tract import anatomy

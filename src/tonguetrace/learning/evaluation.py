@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tonguetrace.corpus.checks import tell_left_out
 from tonguetrace.corpus.description import Corpus, open_corpus
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
@@ -17,7 +18,7 @@ from tonguetrace.learning.inputs import with_available_inputs
 from tonguetrace.learning.method import CHOICES, Method, combinations, paper_methods
 from tonguetrace.learning.reference import Reference, narrowed
 from tonguetrace.learning.splits import SPLITS, Fold, folds_of, held_out_masks, parted
-from tonguetrace.learning.takes import takes_with_motion, tell_left_out
+from tonguetrace.learning.takes import takes_with_motion
 from tonguetrace.learning.targets import Targets, is_tongue
 from tonguetrace.learning.training import Trainer, check_requirements
 from tonguetrace.model.file import Model, load_model

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tonguetrace.corpus.description import by_speaker
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.inversion.causal import estimate_causally, read_out_inputs
@@ -16,7 +17,7 @@ from tonguetrace.learning.method import Method
 from tonguetrace.learning.regressors import fit_regression
 from tonguetrace.learning.scores import correlation
 from tonguetrace.learning.splits import frame_masks, inner_groups
-from tonguetrace.learning.takes import by_speaker, samples_of, times_of
+from tonguetrace.learning.takes import samples_of, times_of
 from tonguetrace.learning.targets import Targets
 from tonguetrace.model.card import Use
 from tonguetrace.model.file import Model

@@ -6,9 +6,9 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from tonguetrace.corpus.description import by_speaker
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.learning.takes import by_speaker
 
 SPLITS = ("takes", "texts", "speakers")
 Item = TypeVar("Item")

@@ -1,18 +1,15 @@
 """The takes that can be learned from or scored, and the clock that their parts are brought to."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from tonguetrace.corpus.checks import usable_takes
 from tonguetrace.corpus.description import Corpus
 from tonguetrace.corpus.take import Take
-from tonguetrace.errors import TonguetraceError, notices
+from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.sound import SAMPLE_RATE
 from tonguetrace.tracks import frame_times
 
 MAX_HOURS = 30  # whose sound and features fill about 20 GB
-_MOST_NAMED = 20
 
 
 def takes_with_motion(corpus: Corpus, *, keep_faulty: bool = False) -> list[Take]:
@@ -27,20 +24,6 @@ def takes_with_motion(corpus: Corpus, *, keep_faulty: bool = False) -> list[Take
                 f"{corpus.source}: is over the limit of {MAX_HOURS} hours; pick with --speaker"
             )
     return takes
-
-
-def tell_left_out(names: Sequence[str], why: str) -> None:
-    if names:
-        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-        takes = "1 take" if len(names) == 1 else f"{len(names)} takes"
-        notices.warning(f"leaving out {takes} {why}: {', '.join(names[:_MOST_NAMED])}{more}")
-
-
-def by_speaker(takes: Sequence[Take]) -> dict[str, list[Take]]:
-    groups: dict[str, list[Take]] = {}
-    for take in takes:
-        groups.setdefault(take.speaker, []).append(take)
-    return groups
 
 
 def samples_of(take: Take) -> np.ndarray:

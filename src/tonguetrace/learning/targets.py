@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tonguetrace.corpus.description import by_speaker
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.readers.raw import CONTOUR_PREFIX
-from tonguetrace.learning.takes import by_speaker, times_of
+from tonguetrace.learning.takes import times_of
 from tonguetrace.motion.contours import contour_points
 from tonguetrace.motion.means import known_mean
 from tonguetrace.tracks import POINTS, Tracks, coordinates, frame_times

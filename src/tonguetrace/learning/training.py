@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -198,13 +199,10 @@ class Trainer:
 
     def _card(self) -> Card:
         method, targets, base = self.method, self.targets, self.base.card
+        features: Literal["lsp", "encoder"] = "lsp" if method.features == "lsp" else "encoder"
         inputs = Inputs(
             sound=method.use != "face",
-            features="spectra"
-            if method.method == "network"
-            else "lsp"
-            if method.features == "lsp"
-            else "encoder",
+            features="spectra" if method.method == "network" else features,
             in_context=method.method == "quick",
             face=self.face.names,
             face_set=method.face_set,

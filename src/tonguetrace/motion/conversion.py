@@ -9,7 +9,6 @@ import numpy as np
 
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.companions import Contents, Kind, read_companion
-from tonguetrace.io.even_clock import evenly_spaced
 from tonguetrace.io.labels import Tiers, read_labels
 from tonguetrace.io.loading import load_tracks
 from tonguetrace.io.mview_writer import source_sound
@@ -18,7 +17,7 @@ from tonguetrace.io.palate import read_palate
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.readers.raw import Layout
 from tonguetrace.io.saving import TRACK_SUFFIXES
-from tonguetrace.io.take_saving import holds_a_take, save_take
+from tonguetrace.io.take_saving import clock_losses, holds_a_take, save_take
 from tonguetrace.io.writing import Output, claim
 from tonguetrace.motion.derived import derive_channels
 from tonguetrace.motion.plausibility import anatomy_fault
@@ -26,8 +25,6 @@ from tonguetrace.tracks import Tracks
 
 if TYPE_CHECKING:
     from tonguetrace.io.sound import Sound
-
-_WITHOUT_TIMES = (".mat", ".ssff", ".wav")  # formats that hold only a rate
 
 
 class _Contents(TypedDict):
@@ -136,10 +133,8 @@ def _read_sound(path: PathLike) -> "Sound":
 
 def _note_losses(tracks: Tracks, path: Path) -> None:
     suffix = path.suffix.lower()
-    if suffix in _WITHOUT_TIMES and evenly_spaced(tracks) is not tracks:
-        notices.warning(
-            f"{path}: holds only an even clock, so the frames are resampled at {tracks.rate:g} Hz"
-        )
+    for loss in clock_losses(tracks, suffix):
+        notices.warning(f"{path}: {loss}")
     if suffix == ".wav" and np.isnan(tracks.array()).any():
         notices.warning(f"{path}: cannot mark missing values, so they are 0")
 

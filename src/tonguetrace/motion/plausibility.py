@@ -97,7 +97,11 @@ def likely_axes(tracks: Tracks, axes: str | None = None) -> str | None:
     *_, turn = max(fits, key=lambda fit: fit[:3])
     has_y = any(np.isfinite(tracks.channels.get(f"{point}_y", np.nan)).any() for point in places)
     axes = axes or OUR_AXES[3 if has_y else 2]
-    return axes_of(axis_matrix(axes, len(axis_words(axes))) @ turn)
+    better = axis_matrix(axes, len(axis_words(axes))) @ turn
+    # No sensor tells left from right, but instruments' frames are right-handed, whatever was stated.
+    if len(better) == 3 and np.linalg.det(better) < 0:
+        better[:, _Y] *= -1
+    return axes_of(better)
 
 
 def right_angle_turns(*, is_flat: bool) -> list[np.ndarray]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tonguetrace.corpus.checks import tell_left_out
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.learning.takes import tell_left_out
 from tonguetrace.learning.targets import columns
 from tonguetrace.motion.cleaning import fill_gaps, resample, runs
 from tonguetrace.studies.wavelets import RATE

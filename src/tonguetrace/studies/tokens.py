@@ -8,12 +8,12 @@ import numpy as np
 from scipy import interpolate, signal
 
 from tonguetrace.acoustics.measures import measure_acoustics
+from tonguetrace.corpus.checks import tell_left_out
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.face.columns import DISTANCES
 from tonguetrace.face.measuring import NoFaceError
 from tonguetrace.io.labels import Interval
-from tonguetrace.learning.takes import tell_left_out
 from tonguetrace.phonetics.notations import is_pause
 from tonguetrace.tracks import Progress, Tracks
 

@@ -1,4 +1,4 @@
-"""Labels with a line for each interval: HTK and ESPS `.lab`, TIMIT's `.phn` and `.wrd`, GRID's `.align`."""
+"""Labels with a line for each interval: those of HTK, ESPS, TIMIT, GRID and Audacity."""
 
 import re
 from pathlib import Path
@@ -34,6 +34,10 @@ def read_lines(path: Path) -> Tiers:
     if is_lab and (fields := _htk_fields(intervals, in_ticks)):
         return _htk_levels(intervals, fields)
     return labelled_tiers([(tier, intervals)])
+
+
+def read_audacity(path: Path) -> Tiers:
+    return labelled_tiers([("labels", _timed_lines(path))])
 
 
 def has_times(text: str) -> bool:

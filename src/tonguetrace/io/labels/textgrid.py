@@ -14,6 +14,7 @@ from tonguetrace.io.text import read_text
 
 _BINARY_MARK = b"ooBinaryFile"
 _CHRONOLOGICAL_MARK = "Praat chronological TextGrid text file"
+_START_BYTES = 100
 _INTERVAL_TIER, _POINT_TIER = "IntervalTier", "TextTier"
 _NEXT_VALUE = re.compile(
     r"""
@@ -35,6 +36,13 @@ def read_textgrid(path: Path) -> Tiers:
     if not tiers:
         raise TonguetraceError(f"{path}: holds no tiers")
     return labelled_tiers(tiers)
+
+
+def is_praat_file(path: Path) -> bool:
+    """By its start, whatever its name."""
+    with open(path, "rb") as file:
+        start = file.read(_START_BYTES).replace(b"\0", b"")  # UTF-16 spaces out the same letters
+    return any(mark in start for mark in (_BINARY_MARK, b"ooTextFile", _CHRONOLOGICAL_MARK.encode()))
 
 
 class _TextStream:
