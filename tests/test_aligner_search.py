@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tonguetrace.alignment.following import follow_text
-from tonguetrace.alignment.forced import align_tokens, path_score
+from tonguetrace.alignment.forced import align_tokens
 from tonguetrace.alignment.posteriors import STEP, Posteriors
 from tonguetrace.alignment.recognition import recognise
 from tonguetrace.alignment.viterbi import Trellis, best_path
@@ -121,9 +121,7 @@ def test_sounds_that_the_model_lacks_get_one_interval_each():
     )
 
 
-def test_the_pronunciation_that_was_said_scores_best():
-    posteriors = heard([SILENCE, "s", "i", "t", SILENCE])
-    said, near, far, longer = (path_score(posteriors, list(word)) for word in ("sit", "set", "sot", "sits"))
-    assert said > near > far and said > longer
-    assert path_score(posteriors, ["s", "i"] * 20) == -np.inf
-    assert [phone.label for phone in recognise(posteriors)] == ["s", "i", "t"]
+def test_speech_without_a_text_is_recognised():
+    phones = recognise(heard([SILENCE, "s", "i", "t", SILENCE]))
+    assert [phone.label for phone in phones] == ["s", "i", "t"]
+    assert [phone.start for phone in phones] == pytest.approx([0.08, 0.16, 0.24], abs=STEP)

@@ -12,7 +12,7 @@ from tonguetrace.alignment.posteriors import Posteriors
 from tonguetrace.alignment.result import AlignedPhone, AlignedWord, Alignment
 from tonguetrace.alignment.viterbi import best_path
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.phonetics.words import Token, Word
+from tonguetrace.phonetics.words import Token
 
 DEFAULT_COSTS = Costs()
 # Seconds. A shorter silence is a stop's closure or a glottal stop, and no pause.
@@ -51,17 +51,6 @@ def align_tokens(
     return Alignment(
         tuple(tokens), tuple(_aligned_word(list(own), tokens) for _, own in by_word), tuple(extra)
     )
-
-
-def path_score(posteriors: Posteriors, phones: Sequence[str], costs: Costs = DEFAULT_COSTS) -> float:
-    """How well IPA phones, with any pause round them, account for all the frames: 0 at best.
-
-    The difference between two pronunciations' scores is a log likelihood ratio. Too many phones for
-    the frames score -inf.
-    """
-    token = Token("", (0, 0), ((Word("", tuple(phones), tuple(phones)),),))
-    graph = Graph([token] if phones else [], posteriors.inventory, costs.forcing())
-    return best_path(graph.trellis, graph.scores(posteriors))[1]
 
 
 def _aligned_word(stretches: list[Stretch], tokens: Sequence[Token]) -> AlignedWord:

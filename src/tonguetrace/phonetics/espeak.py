@@ -55,14 +55,6 @@ class Transcription(NamedTuple):
     is_doubtful: bool  # part of it was read as another language, or could not be mended
 
 
-def languages() -> dict[str, str]:
-    """The code and the name of each language that can be transcribed here: none without the program."""
-    if (program := shutil.which("espeak-ng")) is None:
-        return {}
-    voices = subprocess.run([program, "--voices"], capture_output=True, encoding="utf-8").stdout
-    return {cells[1]: cells[3].replace("_", " ") for cells in map(str.split, voices.splitlines()[1:])}
-
-
 def transcribe(texts: Sequence[str], language: str, *, stress: bool = False) -> list[Transcription]:
     """Each text, a word or a sentence, in IPA. `language` is a voice of eSpeak NG, such as "en-gb".
 
