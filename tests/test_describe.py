@@ -113,3 +113,21 @@ def test_real_takes_are_recovered(data, tmp_path, name):
         [with_standard_names(read_motion(data / "formats" / name))], tmp_path, np.random.default_rng(0)
     )
     assert outcome(describe(tmp_path), hidden) == "Right"
+
+
+def test_sessions_are_paired_and_our_own_results_are_not_motion(tmp_path, run):
+    for speaker, session, name in (("A", "day1", "01"), ("A", "day2", "02"), ("B", "day1", "01")):
+        folder = tmp_path / "raw" / speaker / session
+        speaking().save(folder / f"pos/{name}.csv")
+        (folder / "wav").mkdir()
+        wavfile.write(folder / f"wav/{name}.wav", 16000, np.zeros(16000, np.int16))
+    run("invert", tmp_path / "raw", "-o", tmp_path / "estimates")
+    corpus = describe(tmp_path).corpus
+    assert [(take.name, take.has_sound) for take in corpus] == [
+        ("A/01", True),
+        ("A/02", True),
+        ("B/01", True),
+    ]
+    speaking().save(tmp_path / "raw/A/day2/pos/01.csv")
+    with pytest.raises(TonguetraceError, match="are both the motion of the take A/01"):
+        open_corpus(tmp_path)

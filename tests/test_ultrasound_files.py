@@ -3,7 +3,15 @@
 import numpy as np
 import pytest
 
-from tonguetrace import Layout, TonguetraceError, describe, load_tracks, read_labels, read_motion
+from tonguetrace import (
+    Layout,
+    TonguetraceError,
+    describe,
+    load_tracks,
+    read_labels,
+    read_motion,
+    split_recordings,
+)
 from tonguetrace.motion.contours import contour_points, contour_positions
 
 DATES = ["29/11/2016 15:10:52", "29/11/2016 15:11:03"]
@@ -70,6 +78,13 @@ def test_split_recordings_take_the_names_of_their_sounds(tmp_path, run):
     assert takes.keys() == {"File7", "a_001"}
     np.testing.assert_allclose(contour_positions(takes["File7"].motion())[0], arc(11, 33))
     assert takes["File7"].labels("prompt") == [(0.5, 1, "Dico 2 paca")]
+
+
+def test_recordings_of_one_minute_do_not_share_a_file(tmp_path):
+    export = with_header(tmp_path / "a.tsv")
+    export.write_text(export.read_text().replace(DATES[0], DATES[1]).replace(DATES[1], "29/11/2016 15:11"))
+    (tmp_path / "File7.txt").write_text("Dico 2 paca\n29/11/2016 15:11\nit01,\n")
+    assert [path.stem for path in split_recordings(export, tmp_path / "takes")] == ["a_001", "a_002"]
 
 
 def deeplabcut(path, parts, points):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from tonguetrace.corpus.description_file import read_description
 from tonguetrace.corpus.settings import Description, Role
@@ -18,6 +19,15 @@ from tonguetrace.io.paths import PathLike
 RECIPES = Path(__file__).with_name("recipes")
 DESCRIPTION_NAME = "corpus.toml"
 PREPARED_MARK = "Written by tonguetrace prepare"
+
+
+class _Match(NamedTuple):
+    """A file that fits a pattern."""
+
+    role: Role
+    name: str  # of its take
+    speaker: str | None
+    path: Path
 
 
 @dataclass(frozen=True, repr=False)
@@ -159,10 +169,9 @@ def _note_unknown_names(source: Path, description: Description, takes: list[Take
 def _find_takes(folder: Path, description: Description) -> list[Take]:
     files: dict[str, dict[Role, Path]] = {}
     speakers: dict[str, str | None] = {}
-    for role, path, match in _matching_files(folder, description):
-        name = "/".join(match[key] for key in ("speaker", "take") if key in match.groupdict())
+    for role, name, speaker, path in _matching_files(folder, description):
         files.setdefault(name, {}).setdefault(role, path)
-        speakers[name] = match.groupdict().get("speaker")
+        speakers[name] = speaker
     names = sorted(files)
     # A bite plate's recording or a palate's trace fits the takes' pattern, but has no sound or labels.
     calibration = _calibration_files(folder, description)
@@ -172,20 +181,38 @@ def _find_takes(folder: Path, description: Description) -> list[Take]:
     return [_take(name, files[name], speakers[name], folder, description) for name in recorded]
 
 
-def _matching_files(folder: Path, description: Description) -> Iterator[tuple[Role, Path, re.Match[str]]]:
+def _matching_files(folder: Path, description: Description) -> Iterator[_Match]:
     listings: dict[Path, list[Path]] = {}
     for role in description.files:
         for fixed, expression in map(_split_pattern, description.patterns(role)):
             if (root := folder / fixed) not in listings:
-                listings[root] = _without_prepared(visible_files(root), folder)
-            for path in listings[root]:
-                # macOS spells accents apart from their letters, and other systems do not.
-                relative = unicodedata.normalize("NFC", "/".join(path.parts[len(root.parts) :]))
-                if match := expression.fullmatch(relative):
-                    yield role, path, match
+                listings[root] = without_prepared(visible_files(root), folder)
+            matches = list(_matches(role, expression, root, listings[root]))
+            _require_one_file_each([match for match in matches if match.name not in description.exclude])
+            yield from matches
 
 
-def _without_prepared(files: list[Path], folder: Path) -> list[Path]:
+def _matches(role: Role, expression: re.Pattern[str], root: Path, files: list[Path]) -> Iterator[_Match]:
+    for path in files:
+        # macOS spells accents apart from their letters, and other systems do not.
+        relative = unicodedata.normalize("NFC", "/".join(path.parts[len(root.parts) :]))
+        if found := expression.fullmatch(relative):
+            speaker = found.groupdict().get("speaker")
+            yield _Match(role, f"{speaker}/{found['take']}" if speaker else found["take"], speaker, path)
+
+
+def _require_one_file_each(matches: list[_Match]) -> None:
+    """A `*` may hide what tells two takes apart, such as their sessions. One would be lost, or mispaired."""
+    first: dict[str, Path] = {}
+    for role, name, _, path in matches:
+        if first.setdefault(name, path) != path:
+            raise TonguetraceError(
+                f"{first[name]} and {path} are both the {role} of the take {name}; "
+                "let {take} or {speaker} cover the part in which they differ"
+            )
+
+
+def without_prepared(files: list[Path], folder: Path) -> list[Path]:
     """What `prepare` wrote to a subfolder is a corpus of its own, though it may fit this one's patterns."""
     descriptions = [path for path in files if path.name == DESCRIPTION_NAME and path.parent != folder]
     prepared = [path.parent for path in descriptions if _is_prepared(path)]

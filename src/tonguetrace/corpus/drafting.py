@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tonguetrace.corpus.description import RECIPES, Corpus, open_corpus, recipe_names
+from tonguetrace.corpus.description import RECIPES, Corpus, open_corpus, recipe_names, without_prepared
 from tonguetrace.corpus.description_file import write_description
 from tonguetrace.corpus.motion_draft import MotionDraft, draft_motion, spread_over
 from tonguetrace.errors import TonguetraceError
@@ -17,6 +17,7 @@ from tonguetrace.io.labels import is_transcript
 from tonguetrace.io.own_parts import own_parts
 from tonguetrace.io.paths import PathLike, stored_path
 from tonguetrace.io.readers.registry import MOTION_SUFFIXES
+from tonguetrace.io.records import last_record
 from tonguetrace.io.suffixes import AUDIO_SUFFIXES, LABEL_SUFFIXES, VIDEO_SUFFIXES
 from tonguetrace.io.writing import claim
 from tonguetrace.motion.plausibility import anatomy_fault
@@ -85,11 +86,13 @@ def describe(folder: PathLike, path: PathLike | None = None, *, force: bool = Fa
 
 def _files_by_role(folder: Path) -> dict[str, list[Path]]:
     """For each role that the folder has, the files of its commonest kind."""
-    everything, files = visible_files(folder), {}
+    everything, files = without_prepared(visible_files(folder), folder), {}
     for role, suffixes in _SUFFIXES.items():
         found = [file for file in everything if file.suffix.lower() in suffixes]
         if role == "sound":
             found = [file for file in found if not holds_saved_tracks(file)]
+        if role == "motion":
+            found = [file for file in found if not _is_result(file)]
         if found:
             counts = Counter(file.suffix.lower() for file in found)
             suffix = max(counts, key=lambda suffix: counts[suffix] * _WEIGHTS.get(suffix, 1))
@@ -99,6 +102,12 @@ def _files_by_role(folder: Path) -> dict[str, list[Path]]:
     if "labels" in files and is_transcript(files["labels"][0]):
         files["transcript"] = files.pop("labels")
     return files
+
+
+def _is_result(path: Path) -> bool:
+    """Whether it is one of our estimates, acoustics or tables. What `convert` wrote is motion."""
+    record = last_record(path)
+    return record is not None and record.command not in ("", "convert")
 
 
 def _patterns(folder: Path, files: dict[str, list[Path]]) -> dict[str, str]:
@@ -117,9 +126,16 @@ def _pattern(folder: Path, files: list[Path]) -> str:
     name = "{take}" + _shared_ending(files)
     if len(parents) == 1:
         return "/".join([*parents.pop(), name])
-    if all(len(parts) == 2 for parts in parents) and len({parts[1] for parts in parents}) == 1:
-        return f"{{speaker}}/{parents.pop()[1]}/{name}"
-    return Path(os.path.commonpath([Path(*parts) for parts in parents]), name).as_posix()
+    common = Path(os.path.commonpath([Path(*parts) for parts in parents]))
+    below = [parts[len(common.parts) :] for parts in parents]
+    depths, innermost = {len(parts) for parts in below}, {parts[-1:] for parts in below}
+    if len(depths) == len(innermost) == 1:
+        # As in A/pos or A/day1/pos. The sessions cannot be in a take's name, so the stems must differ.
+        sessions = ["*"] * (len(below[0]) - 2)
+        takes = {(file.relative_to(folder / common).parts[0], file.stem) for file in files}
+        if len(takes) == len(files):
+            return Path(common, "{speaker}", *sessions, below[0][-1], name).as_posix()
+    return Path(common, name).as_posix()
 
 
 def _shared_ending(files: list[Path]) -> str:

@@ -1,5 +1,6 @@
 """An export of Articulate Assistant Advanced as a folder of takes, which a corpus can pair with sound."""
 
+from collections import Counter
 from pathlib import Path
 
 from tonguetrace.errors import TonguetraceError
@@ -33,6 +34,9 @@ def split_recordings(
         export = aaa.read_export(file, layout.axes)
     placed = export.placed(layout.recording, source)
     names = _names_by_date([source.parent, folder])
+    # A date with no seconds may be that of several recordings, and then names none.
+    dates = Counter(recording.date for recording in export.recordings)
+    names = {date: name for date, name in names.items() if dates[date] == 1}
     stems = [names.get(recording.date, f"{source.stem}_{number:03d}") for number, _, recording in placed]
     outputs = [
         claim(folder / f"{stem}.csv", inputs=[source], force=force, command="convert", in_folder=True)
