@@ -8,7 +8,7 @@ from scipy.io import loadmat
 from scipy.spatial.transform import Rotation
 
 from simulation import made
-from tonguetrace import TonguetraceError, Tracks, load_tracks, read_labels, read_motion
+from tonguetrace import TonguetraceError, Tracks, find_gestures, load_tracks, read_labels, read_motion
 from tonguetrace.corpus.checks import check
 from tonguetrace.corpus.description import open_corpus
 from tonguetrace.corpus.preparation import prepare
@@ -53,6 +53,9 @@ def test_a_run_that_is_stopped_leaves_no_corpus_and_the_next_a_whole_one(raw, cl
     with pytest.raises(KeyboardInterrupt):
         prepare(raw, clean, low_pass=5, progress=stop)
     assert cutoffs(clean) == {"A_01": 5} and not (clean / "corpus.toml").exists()
+    for use in (check, find_gestures):
+        with pytest.raises(TonguetraceError, match="prepare was stopped"):
+            use(clean)
     (left_by_a_kill := clean / "motion/.A_02.csv.0123abcd.part").touch()
     assert len(prepare(raw, clean, low_pass=10).corpus) == 4
     assert set(cutoffs(clean).values()) == {10} and not left_by_a_kill.exists()

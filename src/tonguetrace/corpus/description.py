@@ -15,10 +15,12 @@ from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError, notices
 from tonguetrace.io.folders import visible_files
 from tonguetrace.io.paths import PathLike
+from tonguetrace.io.records import last_record
 
 RECIPES = Path(__file__).with_name("recipes")
 DESCRIPTION_NAME = "corpus.toml"
-PREPARED_MARK = "Written by tonguetrace prepare"
+PREPARE_COMMAND = "prepare"
+PREPARED_MARK = f"Written by tonguetrace {PREPARE_COMMAND}"
 
 
 class _Match(NamedTuple):
@@ -139,6 +141,7 @@ def _opened(path: Path, recipe: str | None) -> Corpus:
         description, folder = read_description(RECIPES / f"{recipe}.toml"), source
     else:
         if source.is_dir() and not (source := source / DESCRIPTION_NAME).exists():
+            refuse_half_prepared(path)
             raise TonguetraceError(
                 f"{path}: is a folder; give --recipe ({', '.join(recipe_names())}), "
                 "or draft a description with tonguetrace describe"
@@ -155,6 +158,13 @@ def _opened(path: Path, recipe: str | None) -> Corpus:
         raise TonguetraceError(f"{source}: no file in {folder} fits {description.files or '[files]'}")
     _note_unknown_names(source, description, found)
     return Corpus(source, folder, description, takes)
+
+
+def refuse_half_prepared(folder: Path) -> None:
+    """For a folder with no description. `prepare` writes that last, so the folder would lack takes."""
+    records = filter(None, map(last_record, visible_files(folder / "motion")[:1]))
+    if any(record.command == PREPARE_COMMAND for record in records):
+        raise TonguetraceError(f"{folder}: prepare was stopped before it had written all takes; run it again")
 
 
 def _note_unknown_names(source: Path, description: Description, takes: list[Take]) -> None:

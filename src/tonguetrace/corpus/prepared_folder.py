@@ -16,7 +16,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from tonguetrace.corpus.description import DESCRIPTION_NAME, PREPARED_MARK, Corpus
+from tonguetrace.corpus.description import DESCRIPTION_NAME, PREPARE_COMMAND, PREPARED_MARK, Corpus
 from tonguetrace.corpus.description_file import Document, write_description
 from tonguetrace.corpus.settings import PrepareSettings, Settings
 from tonguetrace.corpus.take import System, Take
@@ -35,7 +35,6 @@ from tonguetrace.tracks import Tracks
 
 Format = Literal["csv", "mat", "ssff"]
 Streams = dict[System, Tracks]
-_COMMAND = "prepare"
 _REMARK = f"{PREPARED_MARK}. Once it is edited, a rerun needs --force."
 
 
@@ -100,7 +99,7 @@ class PreparedFolder:
     def _claim(self, path: Path, source: Path) -> Output:
         # Only a file that exists can be an input, and a corpus has too many to compare each with all.
         inputs = [source, *([path] if path.exists() and path.resolve() in self._inputs else [])]
-        return claim(path, inputs=inputs, force=self._force, command=_COMMAND, in_folder=True)
+        return claim(path, inputs=inputs, force=self._force, command=PREPARE_COMMAND, in_folder=True)
 
     @cached_property
     def _inputs(self) -> set[Path]:
@@ -147,7 +146,7 @@ class PreparedFolder:
 
     def _require_removable(self, path: Path, *, is_unchosen: bool) -> None:
         record = unchanged_record(path)
-        is_ours = record.command in (_COMMAND, "") if record else has_record(path)
+        is_ours = record.command in (PREPARE_COMMAND, "") if record else has_record(path)
         if not is_ours or path.resolve() in self._inputs:
             raise TonguetraceError(f"{path}: would pass for a prepared take; move it, or choose a new folder")
         if record is None and not self._force:

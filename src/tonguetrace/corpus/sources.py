@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
-from tonguetrace.corpus.description import DESCRIPTION_NAME, Corpus, open_corpus
+from tonguetrace.corpus.description import DESCRIPTION_NAME, Corpus, open_corpus, refuse_half_prepared
 from tonguetrace.corpus.settings import Role, SoundSettings
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError, notices
@@ -211,6 +211,7 @@ def open_takes(
             corpus = source if isinstance(source, Corpus) else open_corpus(source, recipe=recipe)
             takes += [_named_by_file(opened(take), corpus) for take in corpus]
         else:
+            refuse_half_prepared(Path(source))
             paths.append(Path(source))
     for file in _take_files(paths, layout or Layout()) if paths else ():
         speaker = file.relative.parts[0] if len(file.relative.parts) > 1 else ""

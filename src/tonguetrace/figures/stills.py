@@ -1,5 +1,6 @@
 """The head at some moments as a sheet of panels, contours on shared axes, and the tongue as a mesh."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -28,8 +29,8 @@ def contact_sheet(tract: Tract, groups: Mapping[str, Tracks], *, names: bool = F
     """A panel for the mean of each group of frames, under its title."""
     scene, means = scene_of(tract), [mean_frame(group) for group in groups.values()]
     poses = np.vstack([pose_rows(mean, tract) for mean in means])
-    columns = min(len(means), 4 if len(means) <= 12 else 5 if len(means) <= 20 else 7)
-    rows, side = -(-len(means) // columns), 5.5 if len(means) == 1 else 4.2 if names else 2.9
+    columns, side = _sheet_layout(len(means), names)
+    rows = math.ceil(len(means) / columns)
     figure = new_figure(side * columns, (side + _TITLE) * rows + _FOOTER)
     for index, (title, mean, pose) in enumerate(zip(groups, means, poses, strict=True), 1):
         Painting(axes := figure.add_subplot(rows, columns, index), scene, scene.side, pose)
@@ -47,6 +48,16 @@ def contact_sheet(tract: Tract, groups: Mapping[str, Tracks], *, names: bool = F
     return figure
 
 
+def _sheet_layout(panels: int, names: bool) -> tuple[int, float]:
+    """How many columns keep the sheet about square, and a panel's side in inches. Names need room."""
+    if panels == 1:
+        return 1, 5.5
+    side = 4.2 if names else 2.9
+    if panels <= 12:
+        return min(panels, 4), side
+    return (5 if panels <= 20 else 7), side
+
+
 def contour_plot(groups: Mapping[str, Tracks]) -> Figure:
     """The mean contour of each group of frames, with a band of one standard deviation across it."""
     figure = new_figure(8, 5)
@@ -59,7 +70,7 @@ def contour_plot(groups: Mapping[str, Tracks]) -> Figure:
     axes.set_aspect("equal", adjustable="datalim")
     axes.spines[["top", "right"]].set_visible(False)
     has_band = any(len(group) > 1 for group in groups.values())
-    axes.set_title(caption(first) + "; bands are ± 1 SD" * has_band, loc="left", fontsize=10)
+    axes.set_title(caption(first) + ("; bands are ± 1 SD" if has_band else ""), loc="left", fontsize=10)
     figure.legend(handles=axes.lines, loc="outside right upper", frameon=False, ncols=1 + len(groups) // 22)
     return figure
 

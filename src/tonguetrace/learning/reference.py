@@ -7,6 +7,7 @@ import numpy as np
 
 from tonguetrace.corpus.take import Take
 from tonguetrace.inversion.estimators import estimate_sound
+from tonguetrace.inversion.listening import FRAME_RATE
 from tonguetrace.io.labels import Interval, labels_at
 from tonguetrace.io.sound import open_sound
 from tonguetrace.learning.takes import times_of
@@ -18,7 +19,7 @@ from tonguetrace.phonetics.ipa import phone
 from tonguetrace.phonetics.notations import Notation, label_to_ipa, notation_of
 from tonguetrace.tracks import Tracks
 
-RATE = 50.0  # all methods are scored on the networks' clock
+RATE = FRAME_RATE  # all methods are scored on the networks' clock
 UNKNOWN = "?"  # the phone of a frame whose label names no sound
 
 

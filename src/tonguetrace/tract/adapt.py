@@ -53,7 +53,7 @@ def adapt_tract(tracks: Tracks, palate: np.ndarray | None = None) -> Tract:
     means = _mean_positions(tracks)
     level = _levelled(means)
     further = _to_incisors(level, means, tracks, palate)
-    shift = level.shift + further * (np.abs(further).max() > _SAME_ORIGIN)
+    shift = level.shift + further if np.abs(further).max() > _SAME_ORIGIN else level.shift
     tract = replace(level, shift=(float(shift[0]), float(shift[1])))
     tract = replace(tract, rest={name: tract.place(mean) for name, mean in means.items()})
     if set(_LIPS) <= set(means):
