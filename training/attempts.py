@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
+import av
 import numpy as np
+from scipy import signal
 
 from tonguetrace.coaching.drills import AMERICAN
 from tonguetrace.coaching.target import AMERICAN_SOUNDS, Target, read_target
 from tonguetrace.coaching.variants import WEAK_FORMS
 from tonguetrace.coaching.verdicts import Hearing
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.sound import SAMPLE_RATE, read_sound
+from tonguetrace.io.sound import SAMPLE_RATE, audio_frame, read_sound
 from tonguetrace.phonetics.inventory import distance
 from tonguetrace.phonetics.ipa import phone
 from tonguetrace.phonetics.words import Token, Word
@@ -23,7 +26,7 @@ _CONFUSED = [
         "ɹ-l s-ʃ θ-s i-ɪ t-k v-w p-b t-d k-ɡ f-v s-z ð-z ð-d θ-f n-ŋ n-l m-n ɛ-æ u-ʊ ɑ-ʌ eɪ-ɛ ɪ-ɛ t͡ʃ-ʃ b-v"
     ).split()
 ]
-_SHORTEST_WORD = 0.25  # seconds; a shorter one, cut out, is hard even for a listener
+_SHORTEST_WORD = 0.22  # seconds; a shorter one, cut out, is hard even for a listener
 _FADE = np.linspace(0, 1, 80, dtype=np.float32)
 _HUSH = 10 ** (-50 / 20)  # of the voice's level: a quiet room
 
@@ -51,7 +54,7 @@ def target_of(take: SpeechTake) -> Target | None:
 
 
 def target_from(words: Sequence[Word], language: str | None = AMERICAN) -> Target:
-    return Target(tuple(Token(word.spelling, (0, 0), ((word,),)) for word in words), language)
+    return Target(tuple(Token(word.spelling or "?", (0, 0), ((word,),)) for word in words), language)
 
 
 def cut_words(samples: np.ndarray, hearing: Hearing) -> list[CutWord]:
@@ -78,6 +81,25 @@ def spoken(words: Sequence[CutWord], rng: np.random.Generator) -> np.ndarray:
         ]
     samples = np.concatenate(parts)
     return 0.05 * (samples + _HUSH * rng.standard_normal(len(samples), np.float32))
+
+
+def slowly(word: CutWord, rng: np.random.Generator) -> CutWord:
+    """As if said by itself, in a voice from a large man's to a child's."""
+    resized = signal.resample_poly(word.samples, 20, rng.integers(19, 27)).astype(np.float32)
+    length = round(len(word.samples) * rng.uniform(1.0, 2.7))
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(
+        sample_rate=SAMPLE_RATE, format="flt", layout="mono", time_base=Fraction(1, SAMPLE_RATE)
+    )
+    # FFmpeg's tempo filter can only halve the speed. It keeps back its last piece, so silence follows.
+    halves = [graph.add("atempo", f"{np.sqrt(len(resized) / length):.4f}") for _ in range(2)]
+    graph.link_nodes(source, *halves, graph.add("abuffersink")).configure()
+    graph.push(audio_frame(np.pad(resized, (0, SAMPLE_RATE // 2)), SAMPLE_RATE))
+    graph.push(None)
+    samples = np.zeros(0, np.float32)
+    while len(samples) < length:
+        samples = np.append(samples, graph.pull().to_ndarray()[0])
+    return CutWord(samples[:length], word.word)
 
 
 def under(voice: np.ndarray, noise: np.ndarray, decibels: float) -> np.ndarray:

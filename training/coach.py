@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from sklearn.linear_model import LogisticRegression
 
 from tonguetrace.coaching.attempt import Heard
 from tonguetrace.coaching.drills import drills
@@ -20,6 +21,7 @@ from tonguetrace.coaching.evidence import logistic
 from tonguetrace.coaching.report import posture
 from tonguetrace.coaching.target import Target, read_target
 from tonguetrace.coaching.verdicts import Hearing, hear_target
+from tonguetrace.coaching.vowels import VOWELS, only_vowel, vowel_evidence
 from tonguetrace.io.sound import SAMPLE_RATE, read_sound
 from tonguetrace.model.coach_statistics import CoachStatistics
 from tonguetrace.model.file import Model, load_model
@@ -31,11 +33,13 @@ from training.attempts import CutWord, target_from
 from training.augment import SCORED_NOISES, babble, stretch_of
 from training.speech import SpeechTake, common_voice, librispeech, speechocean
 
-# How many of each, which together take under three minutes on one core.
-_LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 1600, 110, 160, 900, 260
+# How many of each, which together take about three minutes on one core.
+_LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 1600, 180, 140, 700, 240
+_OF_EACH_VOWEL = 200
 _WEIGHTS = {"learner": 1.0, "native": 0.25, "swap": 1.0}  # in the scorer's loss
 _POOR_FLAGGED = 78  # per cent of the phones that experts scored under 1; fewer for speakers new to the model
 _ATTEMPTS_REFUSED = 1.0  # per cent, of attempts that are harder than most
+_VOWELS_C, _LENGTH_WEIGHT = 0.002, 8.0  # by the log loss on held-out training speakers
 _STEADY = 5  # frames; a shorter phone never reaches its target
 _FEWEST_POSTURES = 4
 
@@ -52,6 +56,7 @@ class Examples:
     def __init__(self) -> None:
         self.phones: list[tuple[np.ndarray, float, str]] = []  # evidence, score from 0 to 1, and a kind
         self.takes: list[tuple[np.ndarray, bool]] = []  # evidence, and whether it is an attempt
+        self.vowels: list[tuple[np.ndarray, int]] = []  # evidence, and which of `VOWELS` it is
         self.posteriors: list[np.ndarray] = []  # summed over each native take
         self.postures: dict[int, list[np.ndarray]] = defaultdict(list)
 
@@ -155,6 +160,24 @@ class _Gatherer:
                 if all(attempts.is_unlike(w, [t.readings[0][0] for t in target.tokens]) for w in words):
                     self.examples.attempt(heard, target, is_one=False)
 
+    def slow_words(self, count: int) -> None:
+        """So many monosyllables with each vowel. Some also teach the scorer and the gate."""
+        places = [(cut, position) for cut in self.words if (position := only_vowel(cut.word)) is not None]
+        for index, vowel in enumerate(VOWELS):
+            own = [(cut, position) for cut, position in places if cut.word.phones[position] == vowel]
+            for number in range(count if own else 0):
+                cut, position = own[self.rng.integers(len(own))]
+                samples = attempts.spoken([attempts.slowly(cut, self.rng)], self.rng)
+                heard = Heard.of(self._in_noise(samples) if number % 5 == 1 else samples, self.model)
+                if not (hearing := hear_target(heard, target_from([cut.word]))):
+                    continue
+                if heard.is_vowel[frames := hearing.phones[position].frames].any():
+                    self.examples.vowels.append((vowel_evidence(heard, frames), index))
+                if number % 6 == 0:
+                    self.examples.takes.append((hearing.attempt_evidence, True))
+                    self.examples.native(hearing)
+                    self.examples.swap(heard, [cut.word], self.rng)
+
     def noise(self, count: int) -> None:
         for _ in range(count):
             noise = self._background(round(self.rng.uniform(1, 5) * SAMPLE_RATE))
@@ -198,6 +221,7 @@ def gather(model: Model, data: Path) -> Examples:
     gatherer.learners(some(speechocean(data), _LEARNERS))
     gatherer.other_languages(some([t for t in common_voice(data) if t.language[:2] != "en"], _FOREIGN))
     gatherer.cut_words(_CUT_WORDS)
+    gatherer.slow_words(_OF_EACH_VOWEL)
     gatherer.noise(_NOISES)
     return gatherer.examples
 
@@ -217,6 +241,7 @@ def fit(examples: Examples, inventory: Inventory) -> CoachStatistics:
         frequencies=np.sum(examples.posteriors, axis=0) / np.sum(examples.posteriors),
         scorer=scorer,
         gate=gate,
+        vowels=fit_vowels(*map(np.array, zip(*examples.vowels, strict=True))),
         weak=float(np.percentile(poor, _POOR_FLAGGED)),
     )
 
@@ -248,6 +273,17 @@ def fit_network(
             ("affine", outputs[:, 1:].reshape(-1, 1) / members, outputs[:, :1].mean(axis=0)),
         ]
     )
+
+
+def fit_vowels(evidence: np.ndarray, vowels: np.ndarray) -> Mapping:
+    """Logistic regression. The vowel's length is penalised less than each of the model's many features."""
+    centre, scale = evidence.mean(axis=0), evidence.std(axis=0) + 1e-6
+    scale[0] /= _LENGTH_WEIGHT
+    fitted = LogisticRegression(C=_VOWELS_C, class_weight="balanced", max_iter=500).fit(
+        (evidence - centre) / scale, vowels
+    )
+    matrix = (fitted.coef_ / scale).T.astype(np.float32)
+    return Mapping([("affine", matrix, fitted.intercept_.astype(np.float32) - centre @ matrix)])
 
 
 def _postures(examples: Examples, inventory: Inventory) -> np.ndarray:

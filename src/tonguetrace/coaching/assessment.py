@@ -1,6 +1,5 @@
 """Scoring an attempt against text, phones or a teacher's recording."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -121,7 +120,7 @@ class _Take:
             raise TonguetraceError(f"{source.name}: no speech was heard")
         return cls(source, sound, heard, model)
 
-    def against(self, target: Target, also: Mapping[Place, Variants], what: str) -> Hearing:
+    def against(self, target: Target, also: dict[Place, Variants], what: str) -> Hearing:
         hearing = hear_target(self.heard, target, also) if target.tokens else None
         if hearing is None or not is_attempt(hearing.attempt_evidence, self.model):
             raise TonguetraceError(

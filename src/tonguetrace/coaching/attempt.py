@@ -54,7 +54,9 @@ class Heard:
     def of(cls, samples: np.ndarray, model: Model) -> "Heard":
         """From 16 kHz samples."""
         inventory = inventory_of(model)
-        estimate = estimate_sound(model.general, SoundArray(samples, SAMPLE_RATE), (*EXTRAS, "goodness"))
+        estimate = estimate_sound(
+            model.general, SoundArray(samples, SAMPLE_RATE), (*EXTRAS, "goodness", "features")
+        )
         posteriors, hop = Posteriors.of(estimate, inventory), round(STEP * SAMPLE_RATE)
         frames = np.pad(samples, (0, len(posteriors) * hop - len(samples)), "edge").reshape(-1, hop)
         power = moving_mean(frames.var(axis=1, dtype=float), 1).clip(1e-20)

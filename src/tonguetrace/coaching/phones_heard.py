@@ -19,7 +19,6 @@ from tonguetrace.phonetics.ipa import phone
 from tonguetrace.phonetics.words import Word
 
 FLOOR = 1e-4  # no posterior counts as less, or one frame would decide
-CAREFUL_WORDS = 2  # a text of up to this many words is said with care
 OMISSION_BONUS = 3.0  # a rival that is only its neighbour over again fits as well as nothing does
 _PAUSE_REACH = 25  # frames of a pause beside a phone, into which it may move
 # An added sound. These were chosen on LibriSpeech's training speakers; `benchmarks/coach.py` scores them.
@@ -167,14 +166,13 @@ def _phone_segments(
 ) -> Iterator[_Segment]:
     places = [(word, position) for word in found.said for position in range(len(word.phones))]
     aligned = [word.phones[position] for word, position in places]
-    is_running = len(target.tokens) > CAREFUL_WORDS and not target.contrasts
     for index, (word, position) in enumerate(places):
         own = aligned[index]
         before = [p.symbol for p in aligned[:index][-1:] if position or own.start - p.end < STEP]
         after = [
             p.symbol for p in aligned[index + 1 : index + 2] if p in word.phones or p.start - own.end < STEP
         ]
-        context = Context(word.word, position, "".join(before), "".join(after), is_running)
+        context = Context(word.word, position, "".join(before), "".join(after), not target.is_careful)
         usual = variants(context, target.language)
         further = also.get((word.token, word.word, position), usual)
         accepted = sounds.mask([*usual.symbols, *further.symbols])

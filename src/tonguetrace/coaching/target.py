@@ -37,6 +37,11 @@ class Target:
         return (self.language or "").partition("-")[0] == "en"
 
     @property
+    def is_careful(self) -> bool:
+        """Whether its words are said one by one, and not run together."""
+        return bool(self.contrasts) or (len(self.tokens) <= 2 and all(token.text for token in self.tokens))
+
+    @property
     def language_sounds(self) -> list[str]:
         """All the sounds of the language, where they are known."""
         return [] if not self.is_english else AMERICAN_SOUNDS if self.language == AMERICAN else BRITISH_SOUNDS

@@ -1,24 +1,27 @@
 """A verdict on each phone. The score follows the experts, and the verdict follows what was heard."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from tonguetrace.coaching.attempt import Heard, WordsFound, find_words
+from tonguetrace.coaching.drills import AMERICAN
 from tonguetrace.coaching.evidence import attempt_evidence, phone_evidence, phone_scores
-from tonguetrace.coaching.phones_heard import CAREFUL_WORDS, FLOOR, PhoneHeard, Place, SoundAdded, hear_phones
+from tonguetrace.coaching.phones_heard import FLOOR, PhoneHeard, Place, SoundAdded, hear_phones
 from tonguetrace.coaching.sounds import Sounds, sounds_of
 from tonguetrace.coaching.target import Target
 from tonguetrace.coaching.variants import Variants
+from tonguetrace.coaching.vowels import USUAL_CONFUSIONS, VOWELS, only_vowel, vowel_shares
 from tonguetrace.model.file import Model
+from tonguetrace.model.mapping import Mapping
 
 Verdict = Literal["right", "replaced", "left out", "unclear"]
 
 # The share that a phone of a word said by itself must keep against its best rival, whatever the experts
 # would let pass. Chosen on words cut from LibriSpeech's training speakers. A drill's contrast must keep half.
-_LEAST_FOR_A_VOWEL, _LEAST_FOR_A_CONSONANT = 0.35, 0.12
+_LEAST_FOR_A_VOWEL, _LEAST_FOR_A_CONSONANT = 0.17, 0.12
+_LEAST_IF_USUAL = 0.45  # against the vowel that learners most often say in its place
 _PRIOR_SHARE, _RAREST = 0.7, 0.002  # how far a sound's frequency is taken out, and the least that counts
 _LEAST_SHARE = 0.25  # of a phone's frames, for another sound to be named
 
@@ -43,7 +46,7 @@ class Judgement(NamedTuple):
     instead: str | None = None  # the IPA of what replaced it
 
 
-def hear_target(heard: Heard, target: Target, also: Mapping[Place, Variants] | None = None) -> Hearing | None:
+def hear_target(heard: Heard, target: Target, also: dict[Place, Variants] | None = None) -> Hearing | None:
     """None if no word of the target is there. `also` has variants to accept beside the usual ones."""
     found = find_words(heard, target.tokens)
     if not found.said:
@@ -62,10 +65,31 @@ def judge_phones(hearing: Hearing, model: Model) -> list[Judgement]:
     if model.coach.frequencies is not None:
         weights = (model.coach.frequencies @ hearing.sounds.grouping).clip(_RAREST) ** -_PRIOR_SHARE
     return [
-        _strictly(phone, float(score), hearing, weights)
+        _as_lone_vowel(phone, float(score), hearing, model.coach.vowels)
+        or _strictly(phone, float(score), hearing, weights)
         or _as_experts_would(phone, float(score), hearing, model.coach.weak)
         for phone, score in zip(hearing.phones, scores, strict=True)
     ]
+
+
+def _as_lone_vowel(
+    phone: PhoneHeard, score: float, hearing: Hearing, classifier: Mapping | None
+) -> Judgement | None:
+    """The vowel of an American monosyllable in a drill, or said by itself, has a classifier of its own."""
+    target, word = hearing.target, phone.word.word
+    is_such = target.language == AMERICAN and target.is_careful and only_vowel(word) == phone.position
+    if classifier is None or not is_such or not hearing.heard.is_vowel[phone.frames].any():
+        return None
+    shares = vowel_shares(hearing.heard, phone.frames, classifier)
+    columns = np.array([hearing.sounds.column(symbol) for symbol in VOWELS])
+    own, others = float(shares @ phone.accepted[columns]), np.where(phone.accepted[columns], 0, shares)
+    least = np.full(len(VOWELS), _LEAST_FOR_A_VOWEL)
+    least[[vowel == USUAL_CONFUSIONS.get(phone.aligned.symbol) for vowel in VOWELS]] = _LEAST_IF_USUAL
+    least[columns == phone.contrast] = 0.5
+    if (wins := own < least * (own + others)).any():
+        rival = int(np.where(wins, others, 0).argmax())
+        return Judgement("replaced", min(score, own / (own + float(others[rival]))), VOWELS[rival])
+    return Judgement("right", max(score, (1 + own) / 2))
 
 
 def _strictly(phone: PhoneHeard, score: float, hearing: Hearing, weights: np.ndarray) -> Judgement | None:
@@ -85,7 +109,7 @@ def _strictly(phone: PhoneHeard, score: float, hearing: Hearing, weights: np.nda
             return Judgement("replaced", min(score, share), sounds.symbols[phone.contrast])
         if own > _LEAST_SHARE:
             return Judgement("right", max(score, own))
-    if not hearing.target.contrasts and len(hearing.target.tokens) > CAREFUL_WORDS:
+    if not hearing.target.is_careful:
         return None
     least = _LEAST_FOR_A_VOWEL if sounds.is_vowel[phone.accepted].any() else _LEAST_FOR_A_CONSONANT
     is_there = phone.shares[phone.rival] > max(_LEAST_SHARE, own) and not phone.is_left_out

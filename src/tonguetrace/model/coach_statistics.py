@@ -13,4 +13,5 @@ class CoachStatistics:
     frequencies: np.ndarray | None = None  # inventory: each phone's mean posterior in read speech
     scorer: Mapping | None = None  # from a phone's evidence to the logit of the experts' score
     gate: Mapping | None = None  # from a take's evidence to a number that is positive for an attempt
+    vowels: Mapping | None = None  # from the evidence of a lone word's vowel to a logit for each vowel
     weak: float = 0.75  # a phone that scores less is flagged
