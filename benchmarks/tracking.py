@@ -121,16 +121,21 @@ def stereo_rig() -> None:
 
 
 _MEDIAPIPE = """
-import sys, time, cv2, mediapipe as mp
+import sys, time, cv2, mediapipe as mp, numpy as np
 vision = mp.tasks.vision
 options = vision.FaceLandmarkerOptions(mp.tasks.BaseOptions(sys.argv[2]), vision.RunningMode.VIDEO)
 with vision.FaceLandmarker.create_from_options(options) as landmarker:
-    started, video, frames = time.process_time(), cv2.VideoCapture(sys.argv[1]), 0
+    now = lambda: np.array([time.perf_counter(), time.process_time()])
+    started, video, frames = now(), cv2.VideoCapture(sys.argv[1]), 0
     while (frame := video.read())[0]:
         image = mp.Image(mp.ImageFormat.SRGB, cv2.cvtColor(frame[1], cv2.COLOR_BGR2RGB))
         assert landmarker.detect_for_video(image, 40 * (frames := frames + 1)).face_landmarks
-    print(frames / (time.process_time() - started))
+    print(*frames / (now() - started))
 """
+
+
+def _clocks() -> np.ndarray:
+    return np.array([time.perf_counter(), time.process_time()])
 
 
 def speed() -> None:
@@ -150,16 +155,19 @@ def speed() -> None:
             ours, theirs = [], []
             # In turns, so that a slow spell of the machine falls on both.
             for _ in range(3):
-                started = time.process_time()
+                started = _clocks()
                 measure_face(path, tracker="landmarks")
-                ours.append(len(images) / (time.process_time() - started))
+                ours.append(len(images) / (_clocks() - started))
                 if python := os.environ.get("MEDIAPIPE_PYTHON"):
                     command = [python, "-c", _MEDIAPIPE, path, os.environ["TONGUETRACE_FACE_MODEL"]]
-                    theirs.append(float(subprocess.run(command, capture_output=True, check=True).stdout))
-            row = {"Frames a CPU second": name, "tonguetrace": np.median(ours)}
-            if theirs:
-                row |= {"mediapipe": np.median(theirs), "Ratio": np.median(ours) / np.median(theirs)}
-            rows.append(row)
+                    printed = subprocess.run(command, capture_output=True, check=True).stdout
+                    theirs.append(list(map(float, printed.split())))
+            for index, clock in enumerate(("a second", "a CPU second")):
+                row = {"Frames": f"{name}, {clock}", "tonguetrace": np.median(ours, axis=0)[index]}
+                if theirs:
+                    row["mediapipe"] = np.median(theirs, axis=0)[index]
+                    row["Ratio"] = row["tonguetrace"] / row["mediapipe"]
+                rows.append(row)
     record("tracking-speed", rows, {"tonguetrace": ".0f", "mediapipe": ".0f", "Ratio": ".1f"})
 
 

@@ -46,6 +46,14 @@ def test_short_streams_have_the_documented_frame_count(count):
     assert len(streamed(np.zeros(count))) == -(-count // 320)
 
 
+def test_a_face_that_comes_late_gives_the_same_whenever_it_is_pushed(speech, clean):
+    noisy = made.noisy(speech, 0)
+    face = Tracks(clean.time, {"mouth_height": clean["lip_aperture"]}).frames(clean.time >= 1)
+    stream = Stream()
+    pieces = [stream.push(noisy[:12000]), stream.push(noisy[12000:], face), stream.finish()]
+    assert made.distance(Tracks.concatenate(pieces), streamed(noisy, face=face)) < 1e-4
+
+
 def test_the_lips_follow_a_face_in_noise(speech, clean):
     noisy, face = made.noisy(speech, -10), Tracks(clean.time, {"mouth_height": clean["lip_aperture"]})
     assert (

@@ -51,7 +51,7 @@ class SeenFace:
     weight: np.ndarray  # the confidence, and 0 where the face is lost
     face_input: FaceInput
 
-    def __getitem__(self, frames: list[int]) -> "SeenFace":
+    def __getitem__(self, frames: slice | list[int]) -> "SeenFace":
         return SeenFace(self.distances[frames], self.weight[frames], self.face_input)
 
     @cached_property

@@ -114,14 +114,19 @@ class Stream:
         if not self._faces:
             return estimate
         seen = self._seen_at(estimate.time)
+        if not self._context.has_seen and not seen.weight.any():
+            return estimate
+        # So that the cuts do not matter, this starts with the first face, and lips go frame by frame.
+        first = 0 if self._context.has_seen else int(np.argmax(seen.weight > 0))
+        before, estimate, seen = estimate[:first], estimate[first:], seen[first:]
         corrected = self._correction.push(estimate, seen)
-        # Frame by frame, so that the cuts do not matter.
-        return Estimate.concatenate(
+        frames = (
             fusion.follow_lips(estimate[[i]], corrected[[i]], seen[[i]], self._context)
             if weight
             else estimate[[i]]
             for i, weight in enumerate(seen.weight)
         )
+        return Estimate.concatenate([before, *frames])
 
     def _seen_at(self, times: np.ndarray) -> fusion.SeenFace:
         """Each frame has the latest face before it, if that is recent and good enough."""
