@@ -16,14 +16,14 @@ def main(data: Path, cache: Path) -> None:
     os.environ.setdefault("TONGUETRACE_FACE_MODEL", str(data / "models/face_landmarker.task"))
     run = Stages(cache).run
     shutil.copy(run("targets", "training.derive_targets:write_table", data) / TABLE.name, TABLE)
-    decoded, earlier = run("recordings", "training.recordings:decode", data), ()
+    decoded = run("recordings", "training.recordings:decode", data)
+    networks: list[Path] = []
     for number, steps in enumerate(_ROUNDS, 1):
-        labelled = run(f"labels{number}", "training.align:label", data, decoded, *earlier)
+        labelled = run(f"labels{number}", "training.align:label", data, decoded, *networks[-1:])
         prepared = run(f"teaching{number}", "training.teaching:prepare", data, decoded, labelled, TABLE)
-        network = run(
-            f"network{number}", "training.listener:train_listener", data, decoded, prepared, steps, *earlier
-        )
-        earlier = (network,)
+        inputs = data, decoded, prepared, steps, *networks[-1:]
+        networks.append(run(f"network{number}", "training.listener:train_listener", *inputs))
+    network = run("network", "training.listener:average", *networks)
     speech = data, decoded, prepared
     figures = run("figures", "training.read_out:find_figures", *speech, network)
     stream = run("stream", "training.stream:train_stream", *speech, network, figures)

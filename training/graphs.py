@@ -19,7 +19,7 @@ SPEECH_OUTPUTS = ("mean", "spread", "flags", *EXTRAS)
 PATH_SETS = 3
 # The chances from which a closure, or a passage, is begun, and at which it is made in full. A brief
 # closure never gets a high one. These were chosen on Common Voice's training clips.
-_CLOSING, _OPENING = (0.03, 0.27), (0.07, 0.3)
+_CLOSING, _OPENING = (0.03, 0.27), (0.04, 0.2)
 
 
 def _blurred(values: Tensor, width: float) -> Tensor:

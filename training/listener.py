@@ -26,6 +26,7 @@ _BATCH_FRAMES = 1200
 # Fine-tuning narrows Whisper's blocks to what is taught. Going this far back to where they started
 # carries better to real sensors, and the layers above then settle on them for a share of the steps.
 _BACK_TO_WHISPER, _SETTLING = 0.3, 0.2
+_BACK_TO_EARLIER = 0.4  # chosen on stem-e2va's tuning texts
 _RARITY = 0.25  # a phone counts by its frequency to minus this power
 # Of each part of the loss, so that none drowns the others.
 _PATH_WEIGHT, _LINEAR_PATH_WEIGHT, _FLAG_WEIGHT, _GOODNESS_WEIGHT = 8.0, 3.0, 2.5, 2.5
@@ -128,6 +129,14 @@ def load_state(module: torch.nn.Module, folder: Path) -> None:
     with np.load(folder / "weights.npz") as arrays:
         module.load_state_dict({name: torch.from_numpy(value) for name, value in arrays.items()})
     module.eval()
+
+
+def average(folder: Path, earlier: Path, later: Path) -> None:
+    """Long training sorts sounds into its classes. Part of the way back is truer to real sensors."""
+    listener = Listener.load(later)
+    for parameter, before in zip(listener.parameters(), Listener.load(earlier).parameters(), strict=True):
+        parameter.data.lerp_(before.data, _BACK_TO_EARLIER)
+    save_state(listener, folder)
 
 
 def train_listener(

@@ -31,8 +31,11 @@ _BASIS = PATH_SETS * PATHS + len(INVENTORY)
 # sensor sits further back than other corpora have it.
 _OWN_SHARE = np.array([0.35, 0.55, 0.35, 0.35, 0.35, 0.35, 1, 1, 0.7, 0.7, 0.7, 0.7])
 # These were chosen on the same texts, with the figures from one speaker and the score from the other.
-_TOKEN_SHARE = 0.65  # of the slopes between vowels; the paths hold the rest already
-_WIDER = 1.2  # msak0 moves less than other speakers
+_HEAD_SHARE = 0.6  # against the linear paths, which are less sharp
+# Of HPRC's slopes, for the formants and for how this token's differ from its vowel's usual ones.
+# The paths hold the rest already.
+_FORMANT_SHARE, _TOKEN_SHARE = 0.6, 0.4
+_WIDER = 1.25  # msak0 moves less than other speakers
 _EVERY_NTH_TAKE = 40  # of the open speech, to find its mean
 _SHRINKAGE = 0.02  # of the ridge regression, for each frame
 _PHONE_SCALE = 10.0  # a phone's own offset is shrunk as if it were a path of this many mm
@@ -134,15 +137,18 @@ def read_out_figures(
 def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
     """Basis × channels: the network's paths and stem-e2va's regression, at equal spread, and blended."""
     basis, movement = _pooled(clean)
-    own = PATH_UNIT * (0.75 * np.eye(_BASIS, len(SENSORS)) + 0.25 * np.eye(_BASIS, len(SENSORS), -PATHS))
+    of_head, linear = (np.eye(_BASIS, len(SENSORS), -first) for first in (0, PATHS))
+    own = PATH_UNIT * (_HEAD_SHARE * of_head + (1 - _HEAD_SHARE) * linear)
+    size = _WIDER * (basis @ own).std(axis=0)
+    own[FORMANT_PATHS, TONGUE] += _FORMANT_SHARE * _formant_slopes(known)[:, TONGUE]
     mix = own.copy()
     for channels, related in ((TONGUE, TONGUE), (LIPS, JAW + LIPS)):
         sensed = _regression(basis, movement[:, channels], related)
         sizes = [(basis @ part).std(axis=0) for part in (own[:, channels], sensed)]
         share = _OWN_SHARE[channels]
         blend = share * own[:, channels] / sizes[0] + (1 - share) * sensed / sizes[1]
-        mix[:, channels] = blend / (basis @ blend).std(axis=0) * sizes[0] * _WIDER
-    mix[TOKEN_PATHS] += _TOKEN_SHARE * _token_slopes(known)
+        mix[:, channels] = blend / (basis @ blend).std(axis=0) * size[channels]
+    mix[TOKEN_PATHS] += _TOKEN_SHARE * _formant_slopes(known)
     # msak0 moves his jaw little. Give it the range that goes with the lower lip's.
     ranges = (basis @ mix).std(axis=0)
     mix[:, JAW] *= _JAW_PER_LOWER_LIP * ranges[LIPS[2:]] / ranges[JAW]
@@ -173,15 +179,13 @@ def _regression(basis: np.ndarray, movement: np.ndarray, related: list[int]) -> 
     return weights
 
 
-def _token_slopes(known: OpenSpeech) -> np.ndarray:
-    """Formants × channels: within a vowel, height follows F1 and frontness F2 as they do between vowels."""
+def _formant_slopes(known: OpenSpeech) -> np.ndarray:
+    """Formants × channels: how HPRC's vowels go with F1 and F2. F3 adds nothing to those."""
     sensors, formants = (
         part.reshape(-1, part.shape[-1]) for part in (known.vowel_sensors, known.vowel_formants)
     )
-    formants = formants / FORMANT_UNITS
-    slopes = formants.T @ sensors / (formants**2).sum(axis=0)[:, None]
-    is_height, is_tongue = np.array([(name.endswith("z"), name.startswith("tongue")) for name in SENSORS]).T
-    return slopes * np.array([is_height, is_tongue & ~is_height, np.zeros(len(SENSORS))])
+    slopes = np.linalg.lstsq((formants / FORMANT_UNITS)[:, :2], sensors, rcond=None)[0]
+    return np.vstack([slopes, np.zeros(len(SENSORS))])
 
 
 @torch.no_grad()
