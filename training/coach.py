@@ -1,8 +1,8 @@
 """The coach's statistics for a model, from open speech alone.
 
-The scorer learns from the experts' scores of learners, from native speech (all good), and from native
-speech with a phone of its text swapped (bad). The gate learns to tell those attempts from noise, crowds,
-other languages and other words.
+The scorer learns from the experts' scores of learners. A second network also learns from native speech (all
+good), and from native speech with a phone of its text swapped (bad). The gate learns to tell those attempts
+from noise, crowds, other languages and other words. The vowel classifier learns from slowed words.
 """
 
 from collections import defaultdict
@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 
 from tonguetrace.coaching.attempt import Heard
 from tonguetrace.coaching.drills import drills
-from tonguetrace.coaching.evidence import logistic
+from tonguetrace.coaching.evidence import phone_scores
 from tonguetrace.coaching.report import posture
 from tonguetrace.coaching.target import Target, read_target
 from tonguetrace.coaching.verdicts import Hearing, hear_target
@@ -33,12 +33,14 @@ from training.attempts import CutWord, target_from
 from training.augment import SCORED_NOISES, babble, stretch_of
 from training.speech import SpeechTake, common_voice, librispeech, speechocean
 
-# How many of each, which together take about three minutes on one core.
-_LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 1600, 180, 140, 700, 240
-_OF_EACH_VOWEL = 200
-_WEIGHTS = {"learner": 1.0, "native": 0.25, "swap": 1.0}  # in the scorer's loss
+# How many of each, which together take under four minutes on one core.
+_LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 2000, 180, 140, 700, 240
+_OF_EACH_VOWEL = 180
+# Of each kind of phone, in the two networks' losses.
+_SCORER_WEIGHTS = {"learner": 1.0, "native": 0.05, "swap": 0.05}
+_SWAPS_WEIGHTS = {"learner": 1.0, "native": 0.25, "swap": 3.0}
 _POOR_FLAGGED = 78  # per cent of the phones that experts scored under 1; fewer for speakers new to the model
-_ATTEMPTS_REFUSED = 1.0  # per cent, of attempts that are harder than most
+_ATTEMPTS_REFUSED = 0.8  # per cent, of attempts that are harder than most
 _VOWELS_C, _LENGTH_WEIGHT = 0.002, 8.0  # by the log loss on held-out training speakers
 _STEADY = 5  # frames; a shorter phone never reaches its target
 _FEWEST_POSTURES = 4
@@ -228,22 +230,28 @@ def gather(model: Model, data: Path) -> Examples:
 
 def fit(examples: Examples, inventory: Inventory) -> CoachStatistics:
     evidence, scores, kinds = map(np.array, zip(*examples.phones, strict=True))
-    scorer = fit_network(evidence, scores, np.array([_WEIGHTS[kind] for kind in kinds]), units=48, steps=3000)
-    poor = logistic(scorer(evidence[(kinds == "learner") & (scores < 0.5)]))
-
-    of_takes, is_attempt = map(np.array, zip(*examples.takes, strict=True))
-    gate = fit_network(of_takes, is_attempt, np.ones(len(of_takes)), units=12, steps=2000)
-    kind, matrix, bias = gate.layers[-1]
-    least = np.percentile(gate(of_takes[is_attempt]), _ATTEMPTS_REFUSED)
-    gate = Mapping([*gate.layers[:-1], (kind, matrix, (bias - least).astype(np.float32))])
-    return CoachStatistics(
+    scorer, swaps = (
+        fit_network(evidence, scores, np.array([weights[kind] for kind in kinds]), units=48, steps=2500)
+        for weights in (_SCORER_WEIGHTS, _SWAPS_WEIGHTS)
+    )
+    statistics = CoachStatistics(
         postures=_postures(examples, inventory),
         frequencies=np.sum(examples.posteriors, axis=0) / np.sum(examples.posteriors),
         scorer=scorer,
-        gate=gate,
+        swaps=swaps,
+        gate=fit_gate(*map(np.array, zip(*examples.takes, strict=True))),
         vowels=fit_vowels(*map(np.array, zip(*examples.vowels, strict=True))),
-        weak=float(np.percentile(poor, _POOR_FLAGGED)),
     )
+    poor = phone_scores(evidence[(kinds == "learner") & (scores < 0.5)], statistics)
+    return replace(statistics, weak=float(np.percentile(poor, _POOR_FLAGGED)))
+
+
+def fit_gate(evidence: np.ndarray, is_attempt: np.ndarray) -> Mapping:
+    """Its zero lies where a set share of the true attempts is refused."""
+    network = fit_network(evidence, is_attempt, np.ones(len(evidence)), units=12, steps=2000)
+    least = np.percentile(network(evidence[is_attempt]), _ATTEMPTS_REFUSED)
+    kind, matrix, bias = network.layers[-1]
+    return Mapping([*network.layers[:-1], (kind, matrix, (bias - least).astype(np.float32))])
 
 
 def fit_network(

@@ -121,8 +121,9 @@ class _Take:
         return cls(source, sound, heard, model)
 
     def against(self, target: Target, also: dict[Place, Variants], what: str) -> Hearing:
+        assert self.model.coach is not None
         hearing = hear_target(self.heard, target, also) if target.tokens else None
-        if hearing is None or not is_attempt(hearing.attempt_evidence, self.model):
+        if hearing is None or not is_attempt(hearing.attempt_evidence, self.model.coach):
             raise TonguetraceError(
                 f"{self.source.name}: does not seem to be {what} from one near voice, so it gets no score"
             )

@@ -10,7 +10,7 @@ from tonguetrace.coaching.attempt import Heard, WordsFound
 from tonguetrace.coaching.phones_heard import FLOOR, PhoneHeard
 from tonguetrace.coaching.sounds import Sounds
 from tonguetrace.coaching.target import Target
-from tonguetrace.model.file import Model
+from tonguetrace.model.coach_statistics import CoachStatistics
 
 PHONE_EVIDENCE = (
     *("ratio", "share", "goodness", "match"),  # these four are also taken from the phones around
@@ -31,6 +31,7 @@ ATTEMPT_EVIDENCE = (
         "tempo",
     ),
 )
+_CAP = 1.4  # lets only a likely swap lower a score; chosen on held-out training speakers
 _QUIET = 30.0  # dB under the voice; a background any fainter says nothing more
 
 # For a model in format 1, which has no networks for this evidence: logistic regressions on the examples of
@@ -45,19 +46,21 @@ _PLAIN_GATE = {"bias": -1.5} | dict(
 )
 
 
-def phone_scores(evidence: np.ndarray, model: Model) -> np.ndarray:
-    """0 to 1: the experts' 0 to 2, halved."""
-    assert model.coach is not None
-    if model.coach.scorer is None:
-        return logistic(_linear(evidence, PHONE_EVIDENCE, _PLAIN_SCORER))
-    return logistic(model.coach.scorer(evidence)[:, 0])
+def phone_scores(evidence: np.ndarray, statistics: CoachStatistics) -> np.ndarray:
+    """0 to 1: the experts' 0 to 2, halved.
+
+    Experts seldom met another sound altogether in a good speaker, so the network that knows those sets a cap.
+    """
+    if statistics.scorer is None or statistics.swaps is None:
+        return _logistic(_linear(evidence, PHONE_EVIDENCE, _PLAIN_SCORER))
+    cap = _CAP * _logistic(statistics.swaps(evidence))
+    return np.minimum(_logistic(statistics.scorer(evidence)), cap)[:, 0]
 
 
-def is_attempt(evidence: np.ndarray, model: Model) -> bool:
-    assert model.coach is not None
-    if model.coach.gate is None:
+def is_attempt(evidence: np.ndarray, statistics: CoachStatistics) -> bool:
+    if statistics.gate is None:
         return bool(_linear(evidence[None], ATTEMPT_EVIDENCE, _PLAIN_GATE)[0] > 0)
-    return bool(model.coach.gate(evidence[None])[0, 0] > 0)
+    return bool(statistics.gate(evidence[None])[0, 0] > 0)
 
 
 def phone_evidence(phones: list[PhoneHeard], heard: Heard, sounds: Sounds) -> np.ndarray:
@@ -167,5 +170,5 @@ def _linear(evidence: np.ndarray, names: tuple[str, ...], weights: dict[str, flo
     return evidence[:, : len(names)] @ [weights.get(name, 0.0) for name in names] + weights["bias"]
 
 
-def logistic(logits: np.ndarray) -> np.ndarray:
+def _logistic(logits: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(logits / 2)) / 2

@@ -60,7 +60,7 @@ def hear_target(heard: Heard, target: Target, also: dict[Place, Variants] | None
 
 def judge_phones(hearing: Hearing, model: Model) -> list[Judgement]:
     assert model.coach is not None
-    scores = phone_scores(hearing.phone_evidence, model)
+    scores = phone_scores(hearing.phone_evidence, model.coach)
     weights = np.ones(len(hearing.sounds))
     if model.coach.frequencies is not None:
         weights = (model.coach.frequencies @ hearing.sounds.grouping).clip(_RAREST) ** -_PRIOR_SHARE
