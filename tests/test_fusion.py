@@ -86,6 +86,18 @@ def test_from_the_face_alone_the_tongue_of_another_voice_is_followed():
     assert np.corrcoef(np.concatenate(estimated), np.concatenate(true))[0, 1] > 0.4
 
 
+def test_another_voice_is_not_speech_while_the_mouth_is_still(speech):
+    other = made.say(made.SENTENCES[1], pitch=210, tract=0.86).samples
+    samples = np.r_[speech, other * speech.std() / other.std(), speech]
+    alone = invert(samples, sample_rate=16000)
+    still = np.abs(alone.time - len(samples) / 32000) < len(other) / 32000
+    lips = Tracks(alone.time, {"mouth_height": alone["lip_aperture"] * ~still}).with_origin(
+        face_input="camera"
+    )
+    both, heard = invert(samples, sample_rate=16000, face=lips), alone["speech"] > 0.5
+    assert both["speech"][heard & still].mean() < 0.7 < 0.9 < both["speech"][heard & ~still].mean()
+
+
 def test_a_face_of_no_confidence_counts_for_nothing(speech, clean, face):
     doubted = face.with_channels(
         {"confidence": 1.0 * (face.time < 2), "mouth_height": face["mouth_height"] + 30 * (face.time >= 2)}
