@@ -90,7 +90,7 @@ def coaching_model(model: Model) -> Model:
     """The general model that judges for `model`, or an error if it has none that can."""
     if model.general.coach is None:
         raise TonguetraceError(
-            f"the model {model.card.name} cannot coach; train one with --method network or quick"
+            f"the model {model.card.name} cannot coach; train it again, with --method network or quick"
         )
     inventory_of(model)
     return model.general

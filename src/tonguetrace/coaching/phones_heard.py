@@ -218,8 +218,8 @@ def _with_added_sounds(
             column, start, stop = found
             left.stop, right.start = start, stop
             result.append(_Segment(start, stop, np.arange(len(sounds)) == column))
-            times = (round(max(frame - 0.5, 0) * STEP, 3) for frame in (start, stop))
-            added.append(SoundAdded(*times, sounds.symbols[column], word))  # type: ignore[call-arg]
+            began, ended = (round(max(frame - 0.5, 0) * STEP, 3) for frame in (start, stop))
+            added.append(SoundAdded(began, ended, sounds.symbols[column], word))
         result.append(right)
     return result, added
 

@@ -138,7 +138,8 @@ def _as_drill(tokens: Sequence[Token], language: str | None) -> Target | None:
     """A few words, each of which differs from another in one sound. That settles "read" and "live"."""
     if len(tokens) > _LONGEST_DRILL:
         return None
-    settled, contrasts = list(tokens), {}
+    settled = list(tokens)
+    contrasts: dict[tuple[int, int], str] = {}
     for first, second in combinations(range(len(tokens)), 2):
         if tokens[first].text.lower() == tokens[second].text.lower():
             continue

@@ -45,6 +45,5 @@ def variants_of(teacher: Hearing) -> dict[Place, Variants]:
 def _sounds_english(teacher: Heard) -> bool:
     inventory = teacher.posteriors.inventory
     english = {inventory.nearest(symbol) for symbol in AMERICAN_SOUNDS}
-    return (
-        np.mean([phone.label in english for phone in recognise(teacher.posteriors)] or [1]) >= _ENGLISH_SHARE
-    )
+    phones = recognise(teacher.posteriors)
+    return sum(phone.label in english for phone in phones) >= _ENGLISH_SHARE * len(phones)
