@@ -81,12 +81,12 @@ def other_channel(kind, speech):
     "kind", ["silence", "hiss", "pulse", "tone bursts", "laryngograph", "low-passed voice", "crosstalk"]
 )
 @pytest.mark.parametrize("channel", [1, 2])
-def test_the_speech_channel_is_found_and_named(tmp_path, speech, clean, kind, channel):
+def test_the_speech_channel_is_found_and_named(tmp_path, speech, kind, channel):
     both = np.column_stack([0.1 * speech, other_channel(kind, speech)])[:, :: 1 if channel == 1 else -1]
     path = made.wav(tmp_path / "two.wav", both)
     tracks = invert(path)
     assert tracks.provenance["channel"] == channel
-    assert made.distance(tracks, clean) < 0.01
+    assert made.distance(tracks, invert(0.1 * speech, sample_rate=16000)) < 0.01
     assert invert(path, channel=3 - channel).provenance["channel"] == 3 - channel
 
 

@@ -19,7 +19,7 @@ SPEECH_OUTPUTS = ("mean", "spread", "flags", *EXTRAS)
 PATH_SETS = 3
 # The chances from which a closure, or a passage, is begun, and at which it is made in full. A brief
 # closure never gets a high one. These were chosen on Common Voice's training clips.
-_CLOSING, _OPENING = (0.03, 0.27), (0.04, 0.2)
+_CLOSING, _OPENING = (0.02, 0.36), (0.01, 0.1)
 
 
 def _blurred(values: Tensor, width: float) -> Tensor:
@@ -61,10 +61,11 @@ class ReadOut(_Figures):
 
     def mean(self, heard: dict[str, Tensor]) -> Tensor:
         mean, closures, passages = heard["basis"] @ self.mix + self.offset, self.closures, self.passages
-        closing = _blurred(_ramp(_blurred(heard["states"] @ closures.holds, 0.7), *_CLOSING), 0.55)
-        mean = mean + (closing * closures.gaps(mean).clamp(min=0)) @ closures.movements
-        opening = _ramp(heard["states"] @ passages.holds, *_OPENING)
-        return mean + (opening * passages.gaps(mean).clamp(max=0)) @ passages.movements
+        # Each step is blurred, or a small change in a chance would make the tongue jump.
+        closing = _blurred(_ramp(_blurred(heard["states"] @ closures.holds, 1), *_CLOSING), 0.8)
+        mean = mean + _blurred(closing * closures.gaps(mean).clamp(min=0), 0.5) @ closures.movements
+        opening = _blurred(_ramp(heard["states"] @ passages.holds, *_OPENING), 0.8)
+        return mean + _blurred(opening * passages.gaps(mean).clamp(max=0), 0.82) @ passages.movements
 
     def variances(self, heard: dict[str, Tensor], mean: Tensor) -> Tensor:
         """… × channels × the things that widen the band.

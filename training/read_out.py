@@ -35,7 +35,6 @@ _HEAD_SHARE = 0.6  # against the linear paths, which are less sharp
 # Of HPRC's slopes, for the formants and for how this token's differ from its vowel's usual ones.
 # The paths hold the rest already.
 _FORMANT_SHARE, _TOKEN_SHARE = 0.6, 0.4
-_WIDER = 1.25  # msak0 moves less than other speakers
 _EVERY_NTH_TAKE = 40  # of the open speech, to find its mean
 _SHRINKAGE = 0.02  # of the ridge regression, for each frame
 _PHONE_SCALE = 10.0  # a phone's own offset is shrunk as if it were a path of this many mm
@@ -139,7 +138,7 @@ def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
     basis, movement = _pooled(clean)
     of_head, linear = (np.eye(_BASIS, len(SENSORS), -first) for first in (0, PATHS))
     own = PATH_UNIT * (_HEAD_SHARE * of_head + (1 - _HEAD_SHARE) * linear)
-    size = _WIDER * (basis @ own).std(axis=0)
+    size = (basis @ own).std(axis=0)
     own[FORMANT_PATHS, TONGUE] += _FORMANT_SHARE * _formant_slopes(known)[:, TONGUE]
     mix = own.copy()
     for channels, related in ((TONGUE, TONGUE), (LIPS, JAW + LIPS)):

@@ -11,7 +11,7 @@ const TITLE_HEIGHT = 28;
 /** Rows of text and numbers as CSV. A spreadsheet would run text such as `=A1`, so that is marked. */
 export function saveCsv(name, rows) {
   const cell = (value) => {
-    if (typeof value !== "string") return Number.isFinite(value) ? String(Number(value.toFixed(6))) : "";
+    if (typeof value !== "string") return Number.isFinite(value) ? String(Number(value.toFixed(7))) : "";
     const text = value.length > 1 && /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
     return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
