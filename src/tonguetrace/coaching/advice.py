@@ -149,7 +149,7 @@ def _kinds_of(symbol: str) -> set[str]:
         "palatal": place == "palatal" and not is_glide,
         "velar": place in ("velar", "uvular") and is_closed,
         "back_friction": place in ("velar", "uvular") and (has_friction or manner == "trill"),
-        "open": is_open,
+        "open": is_open and not (is_glide and sound.rounded),  # a w is taught by the lips and the back
         "close_front": is_open and height > 0.6 and not is_back,
         "close_back": is_open and height > 0.8 and is_back,
         "not_close": is_open and height < 0.9,
