@@ -261,6 +261,14 @@ def test_every_drill_is_a_minimal_pair_with_examples_and_needs_no_other_program(
         assert len(target.contrasts) == 2 and all(map(example_of, target.contrasts.values())), text
 
 
+def test_a_drill_keeps_every_reading_that_makes_its_contrast():
+    def said(text):
+        return [{"".join(way[0].phones) for way in token.readings} for token in read_target(text).tokens]
+
+    assert said("leave, live") == [{"liv"}, {"lɪv"}]
+    assert said("read, lead") == [{"ɹid", "ɹɛd"}, {"lid", "lɛd"}]
+
+
 def test_the_command_prints_and_saves(tmp_path, run):
     outputs = [part for name in ("a.TextGrid", "a.json", "a.csv") for part in ("-o", tmp_path / name)]
     command = "coach", sample_clip(), "--text", made.TEXT.replace("tea", "key"), *outputs
@@ -290,11 +298,11 @@ def test_the_saved_page_holds_the_sound_and_reads_without_scripts(tmp_path, run,
     plain.close()
 
     page.goto((tmp_path / "a.html").as_uri())
-    page.wait_for_function("document.querySelector('audio').duration > 4")
+    page.wait_for_function("() => document.querySelector('audio').duration > 4")
     for button, canvas in (
         (".card .move", ".card canvas"),
         (".sentence button:has-text('cats')", ".playback"),
     ):
         before = page.locator(canvas).first.evaluate("canvas => canvas.toDataURL()")
         page.locator(button).first.click()
-        page.wait_for_function(f"document.querySelector('{canvas}').toDataURL() !== '{before}'")
+        page.wait_for_function(f"() => document.querySelector('{canvas}').toDataURL() !== '{before}'")

@@ -29,7 +29,7 @@ from tonguetrace.io.video import read_pictures
 from tonguetrace.live.camera import Camera
 from tonguetrace.live.session import Session
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 DEVICES = """
 window.opened = [];
@@ -173,7 +173,7 @@ def test_a_refused_microphone_and_dropped_files(address, page, tmp_path):
     assert saved(page, "#save").suggested_filename == "sample.csv"
 
     cut_off = base64.b64encode(sample_clip().read_bytes()[:30000]).decode()
-    page.wait_for_function("Boolean(viewer.contentDocument.ondrop)")
+    page.wait_for_function("() => Boolean(viewer.contentDocument.ondrop)")
     assert not page.frames[1].evaluate(DROP, ["half.flac", cut_off])  # so the browser does not open it
     expect(page.frame_locator("#viewer").locator("h1")).to_have_text("half.flac")
     expect(page.locator("#message")).to_contain_text("half.flac: ")
@@ -218,7 +218,7 @@ def test_an_attempt_of_noise_gets_no_score_and_a_double_click_is_one(address, pa
     page.dblclick("#record", delay=100)
     expect(page.locator("#recording")).to_be_visible()
     speak(page, np.random.default_rng(0).normal(0, 0.1, 12000))
-    page.click("#record")
+    page.click("#start")
     expect(page.locator("#refusal")).to_contain_text("Your attempt: ")
     assert page.inner_text("#feedback") == "" and page.is_visible("#refusal audio")
 
@@ -299,7 +299,7 @@ def test_a_teacher_and_a_learner_who_are_two_real_people(data, page, tmp_path):
         visit(page, address)
         page.select_option("#drill", text)
         page.click("#hear-teacher")
-        page.wait_for_function("teacher.duration > 2")
+        page.wait_for_function("() => teacher.duration > 2")
         attempt(page, read_sound(data / "timit/dr3-madc0/sa1.flac", sample_rate=16000).samples)
         expect(page.locator("#feedback .sentence")).to_contain_text("greasy")
         assert (

@@ -19,7 +19,8 @@ from tonguetrace.phonetics.ipa import phone
 from tonguetrace.phonetics.words import Word
 
 FLOOR = 1e-4  # no posterior counts as less, or one frame would decide
-OMISSION_BONUS = 3.0  # a rival that is only its neighbour over again fits as well as nothing does
+_OMISSION_BONUS = 3.0  # a rival that is only its neighbour over again fits as well as nothing does
+_TRANSITION = 10.0  # what the glide between two neighbours can gain as a sound of its own: two frames' worth
 _PAUSE_REACH = 25  # frames of a pause beside a phone, into which it may move
 # An added sound. These were chosen on LibriSpeech's training speakers; `benchmarks/coach.py` scores them.
 _ADDED_RATIO, _ADDED_FRAMES = 22.0, 5
@@ -54,7 +55,7 @@ class PhoneHeard:
 
     @property
     def is_left_out(self) -> bool:
-        return self.against_omission < min(0, self.against_rival + OMISSION_BONUS)
+        return self.against_omission < min(0, self.against_rival + _TRANSITION)
 
     @property
     def length(self) -> int:
@@ -127,7 +128,7 @@ def _weigh(
     rival = int(np.where(is_rival, fits.scores[:own], -np.inf).argmax())
     omission = max(fits.without, fits.scores[silence])
     frames = slice(segment.start, segment.stop)
-    if fits.scores[rival] > max(fits.scores[own], omission + OMISSION_BONUS):
+    if fits.scores[rival] > max(fits.scores[own], omission + _OMISSION_BONUS):
         # The first alignment will have squeezed a sound that was not the target.
         frames = slice(*(left.start + frame for frame in fits.span(rival)))
     return PhoneHeard(

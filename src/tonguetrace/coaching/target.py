@@ -1,6 +1,7 @@
 """What is to be said: checked and read before there is any sound."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
@@ -10,6 +11,7 @@ from tonguetrace.coaching import drills
 from tonguetrace.coaching.drills import AMERICAN
 from tonguetrace.errors import TonguetraceError
 from tonguetrace.io.paths import PathLike
+from tonguetrace.phonetics.inventory import distance
 from tonguetrace.phonetics.lexicon import Dictionary, Lexicon, tokens_of_phones
 from tonguetrace.phonetics.text import spelling_of
 from tonguetrace.phonetics.words import ANY_SPEECH, Reading, Token
@@ -135,7 +137,7 @@ def _respelled(token: Token) -> Token:
 
 
 def _as_drill(tokens: Sequence[Token], language: str | None) -> Target | None:
-    """A few words, each of which differs from another in one sound. That settles "read" and "live"."""
+    """A few words, each of which differs from another in one sound."""
     if len(tokens) > _LONGEST_DRILL:
         return None
     settled = list(tokens)
@@ -143,14 +145,23 @@ def _as_drill(tokens: Sequence[Token], language: str | None) -> Target | None:
     for first, second in combinations(range(len(tokens)), 2):
         if tokens[first].text.lower() == tokens[second].text.lower():
             continue
-        for ours, theirs in product(settled[first].readings, settled[second].readings):
-            if (position := _only_difference(ours, theirs)) is not None:
-                for number, own, other in ((first, ours, theirs), (second, theirs, ours)):
-                    settled[number] = replace(tokens[number], readings=(own,))
-                    contrasts.setdefault((number, position), other[0].phones[position])
-                break
+        if pairs := _minimal_pairs(settled[first], settled[second]):
+            position, ours, theirs = pairs[0][0], [pair[1] for pair in pairs], [pair[2] for pair in pairs]
+            for number, own, other in ((first, ours, theirs), (second, theirs, ours)):
+                settled[number] = replace(tokens[number], readings=tuple(own))
+                contrasts.setdefault((number, position), other[0][0].phones[position])
     is_drill = len({number for number, _ in contrasts}) == len(tokens)
     return Target(tuple(settled), language, contrasts) if is_drill else None
+
+
+def _minimal_pairs(first: Token, second: Token) -> list[tuple[int, Reading, Reading]]:
+    """The readings that differ only in the nearest two sounds, and where: "live" is "leave" with /ɪ/."""
+    by_contrast = defaultdict(list)
+    for ours, theirs in product(first.readings, second.readings):
+        if (position := _only_difference(ours, theirs)) is not None:
+            contrast = position, ours[0].phones[position], theirs[0].phones[position]
+            by_contrast[contrast].append((position, ours, theirs))
+    return by_contrast[min(by_contrast, key=lambda own: distance(own[1], own[2]))] if by_contrast else []
 
 
 def _only_difference(first: Reading, second: Reading) -> int | None:

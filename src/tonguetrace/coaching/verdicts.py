@@ -87,7 +87,8 @@ def _as_lone_vowel(
     least[[vowel == USUAL_CONFUSIONS.get(phone.aligned.symbol) for vowel in VOWELS]] = _LEAST_IF_USUAL
     least[columns == phone.contrast] = 0.5
     if (wins := own < least * (own + others)).any():
-        rival = int(np.where(wins, others, 0).argmax())
+        # A drill's other word, or the usual confusion, is the likelier account if it wins at all.
+        rival = max(np.flatnonzero(wins), key=lambda index: (least[index], others[index]))
         return Judgement("replaced", min(score, own / (own + float(others[rival]))), VOWELS[rival])
     return Judgement("right", max(score, (1 + own) / 2))
 

@@ -8,7 +8,7 @@ import { addToProgress } from "./progress.js";
 import { form, onToggle, post } from "./server.js";
 
 const TYPING_PAUSE = 400; // milliseconds
-const [CHECK_SECONDS, SCORE_SECONDS] = [10, 20]; // that the server may take
+const [CHECK_SECONDS, SCORE_SECONDS] = [30, 60]; // that the server may take
 const SHORTEST_ATTEMPT = 0.3; // seconds
 
 export class Practice {

@@ -41,14 +41,12 @@ export async function askFor(what, constraints) {
   }
 }
 
-const DOUBLE_CLICK = 450; // milliseconds
-
 /** A button that switches something on and off. A double click, or a click while it works, is one click. */
 export function onToggle(button, action) {
-  let [isBusy, last] = [false, -Infinity];
-  button.onclick = async ({ detail, timeStamp }) => {
-    if (isBusy || (detail > 1 && timeStamp - last < DOUBLE_CLICK)) return;
-    [isBusy, last] = [true, timeStamp];
+  let isBusy = false;
+  button.onclick = async ({ detail: clicks }) => {
+    if (isBusy || clicks > 1) return;
+    isBusy = true;
     try {
       await action();
     } finally {
