@@ -29,7 +29,7 @@ _FRONT = {"tongue_body_z": 1.0, "tongue_dorsum_z": 0.6, "tongue_tip_z": 0.3}
 _BACK = {"tongue_dorsum_z": 1.0, "tongue_body_z": 0.5}
 _UVULAR = {"tongue_dorsum_z": 1.0} | {f"{point}_x": -0.6 for point in POINTS[:3]}
 # In mm. Tissue gives way in a closure, friction needs a narrow gap, and any airflow needs some.
-_CONTACT, _CHANNEL, _PASSAGE = -0.4, 1.3, 1.3
+_CONTACT, _CHANNEL, _PASSAGE = -0.3, 1.2, 1.1
 _REACHED, _SCATTER = 0.75, 2.5  # the share of a target that speech reaches, and mm about that
 
 
@@ -39,6 +39,7 @@ class Constriction:
     region: str  # "lips", or one of the tongue's
     movement: dict[str, float]
     gap: float
+    eagerness: float = 1.0  # under 1, the sound must be likelier before it is made
 
 
 def _closure_at(*places: str) -> Callable[[Phone], bool]:
@@ -75,7 +76,8 @@ def _is_open(sound: Phone) -> bool:
 PASSAGES = (
     Constriction(_is_open, "lips", _LIPS, 0.7 * _PASSAGE),
     Constriction(_is_open, "tip", _TIP, _PASSAGE),
-    Constriction(_is_open, "body", _BACK | {"tongue_body_z": 1.0}, _PASSAGE),
+    Constriction(lambda sound: sound.is_vowel, "tip", _TIP, 2 * _PASSAGE, eagerness=0.09),
+    Constriction(_is_open, "body", _BACK | {"tongue_body_z": 1.0}, 1.4 * _PASSAGE),
 )
 
 
@@ -96,7 +98,9 @@ def _figures(constrictions: tuple[Constriction, ...], composer: Composer) -> dic
     holds, slopes, offsets, movements = [], [], [], []
     for constriction in constrictions:
         members = [s for s, sound in INVENTORY.phones.items() if constriction.is_made_in(sound)]
-        holds.append([_holding(symbol) * (symbol in members) for symbol in INVENTORY])
+        holds.append(
+            [constriction.eagerness * _holding(symbol) * (symbol in members) for symbol in INVENTORY]
+        )
         usual = np.mean([composer.target(symbol).position[0, : len(SENSORS)] for symbol in members], axis=0)
         postures = _REACHED * usual + _SCATTER * _likely_changes(np.random.default_rng(0))
         clearances = _clearances(postures, constriction.region) - constriction.gap

@@ -19,7 +19,7 @@ SPEECH_OUTPUTS = ("mean", "spread", "flags", *EXTRAS)
 PATH_SETS = 3
 # The chances from which a closure, or a passage, is begun, and at which it is made in full. A brief
 # closure never gets a high one. These were chosen on Common Voice's training clips.
-_CLOSING, _OPENING = (0.02, 0.36), (0.01, 0.1)
+_CLOSING, _OPENING = (0.02, 0.38), (0.01, 0.1)
 
 
 def _blurred(values: Tensor, width: float) -> Tensor:
