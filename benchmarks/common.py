@@ -23,18 +23,6 @@ def use_local_face_model() -> None:
     os.environ.setdefault("TONGUETRACE_FACE_MODEL", str(DATA / "models/face_landmarker.task"))
 
 
-def show(what: str, figures: object) -> None:
-    if isinstance(figures, dict):
-        figures = ", ".join(f"{name} {_plain(value)}" for name, value in figures.items())
-    print(f"{what}: {_plain(figures)}", flush=True)
-
-
-def _plain(value: object) -> str:
-    if isinstance(value, np.ndarray | list | tuple):
-        return " ".join(map(_plain, value))
-    return f"{value:.3f}" if isinstance(value, float | np.floating) else str(value)
-
-
 def samples_of(path: Path) -> np.ndarray:
     return read_sound(path, sample_rate=16000).samples
 

@@ -4,7 +4,7 @@ from simulation.made.articulation import SENTENCES
 from simulation.made.laboratory import corpus
 from simulation.made.motion import OFFSET, TONGUE_XZ, distance, r, sensors, table
 from simulation.made.pictures import STEREO_RIG, face, moved, stereo_views, video
-from simulation.made.programs import chromium, chromium_program, command, fake_devices, live_server
+from simulation.made.programs import chromium, chromium_program, command, fake_devices
 from simulation.made.sounds import encoded, noisy, vowel, wav
 from simulation.made.synthesis import say
 
@@ -24,7 +24,6 @@ __all__ = [
     "encoded",
     "face",
     "fake_devices",
-    "live_server",
     "moved",
     "noisy",
     "r",

@@ -1,9 +1,8 @@
-"""The command, the live server and a browser, as other processes."""
+"""The command and a browser, as other processes."""
 
 import shutil
-import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 
 def command(*arguments):
@@ -32,15 +31,3 @@ def fake_devices(sound, picture=None, *, loop=True):
         f"--use-file-for-fake-audio-capture={sound}{'' if loop else '%noloop'}",
         *([f"--use-file-for-fake-video-capture={picture}"] if picture else []),
     ]
-
-
-@contextmanager
-def live_server():
-    """Yields the address and the process of `tonguetrace live`."""
-    with subprocess.Popen(
-        command("live", "--port", 0, "--no-browser"), stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield server.stdout.readline().split()[1], server
-        finally:
-            server.kill()
