@@ -3,6 +3,7 @@
 import doctest
 import importlib
 import inspect
+import json
 import pkgutil
 import re
 import shlex
@@ -93,3 +94,15 @@ def test_docstring_examples_run(desk):
         for test in doctest.DocTestFinder().find(importlib.import_module(found.name), extraglobs=public):
             runner.run(test)
     assert runner.tries > len(PUBLIC) and not runner.failures
+
+
+def test_the_tables_of_results_are_those_of_the_benchmarks():
+    """No table is missing from the page, or has lost a row."""
+    page = (ROOT / "docs/results.md").read_text("utf-8")
+    blocks = dict(re.findall(r"<!-- table: ([\w-]+) -->\n(.*?)<!-- end -->", page, re.S))
+    tables = {
+        path.stem: json.loads(path.read_text("utf-8")) for path in ROOT.glob("benchmarks/results/*.json")
+    }
+    assert {name: len(block.splitlines()) - 2 for name, block in blocks.items()} == {
+        name: len(table["rows"]) for name, table in tables.items()
+    }
