@@ -139,12 +139,14 @@ def test_a_long_file_has_no_seams(speech):
     assert np.abs(np.diff(departure, axis=1)).max() < 0.8
 
 
-def test_memory_does_not_grow_with_length(tmp_path, speech):
+def test_memory_does_not_grow_with_length(tmp_path, speech, monkeypatch):
     import tracemalloc
 
     from tonguetrace.inversion.invert import invert_in_pieces
     from tonguetrace.io.saving import save_tracks
 
+    # With more threads, the peak depends on whether their windows happen to coincide.
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     peaks = []
     for repeats in (25, 100):
         path = made.wav(tmp_path / "long.wav", np.tile(speech, repeats))

@@ -47,7 +47,7 @@ def _gesture_data(gesture: Gesture) -> dict[str, Any]:
     return {
         "columns": {name: getattr(gesture, name) for name in _NAMING_COLUMNS},
         "corrected": gesture.corrected,
-        "times": [None if np.isnan(time) else round(time, 6) for time in gesture.landmarks],
+        "times": [None if np.isnan(time) else float(time) for time in gesture.landmarks],
     }
 
 
