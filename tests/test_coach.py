@@ -85,8 +85,10 @@ def test_sounds_added_are_named():
     assert not any(phone.advice for phone in result.phones)
 
 
-def test_a_sound_left_out_gets_no_advice_about_the_tongue():
-    (phone,) = [phone for phone in against(made.TEXT.replace("red", "bred")).phones if phone.phone == "B"]
+@pytest.mark.parametrize(("said", "text", "missing"), [("red", "bred", "B"), ("cool", "school", "S")])
+def test_a_sound_left_out_gets_no_advice_about_the_tongue(said, text, missing):
+    phones = against(made.TEXT.replace(said, text)).phones
+    (phone,) = [phone for phone in phones if (phone.word, phone.phone) == (text, missing)]
     assert (phone.verdict, phone.heard, phone.advice) == ("left out", "SIL", None)
 
 

@@ -24,6 +24,7 @@ _LEAST_FOR_A_VOWEL, _LEAST_FOR_A_CONSONANT = 0.17, 0.12
 _LEAST_IF_USUAL = 0.45  # against the vowel that learners most often say in its place
 _PRIOR_SHARE, _RAREST = 0.7, 0.002  # how far a sound's frequency is taken out, and the least that counts
 _LEAST_SHARE = 0.25  # of a phone's frames, for another sound to be named
+_NO_TRACE = 0.005  # of a phone's frames, under which nothing of it was heard
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +121,9 @@ def _strictly(phone: PhoneHeard, score: float, hearing: Hearing, weights: np.nda
 
 
 def _as_experts_would(phone: PhoneHeard, score: float, hearing: Hearing, weak: float) -> Judgement:
-    if score >= weak:
+    # Experts often pass a missing sound, but the verdict follows what was heard.
+    is_absent = phone.is_left_out and phone.shares @ phone.accepted < _NO_TRACE
+    if score >= weak and not is_absent:
         return Judgement("right", score)
     if phone.is_left_out:
         return Judgement("right" if phone.may_drop else "left out", score)
