@@ -114,7 +114,8 @@ def test_a_papers_regression_refuses_to_stream(trained):
         Stream(model=trained("lsp"))
 
 
-def test_a_killed_training_resumes_to_the_same_model(lab, tmp_path, run, caplog):
+def test_a_killed_training_resumes_to_the_same_model(lab, tmp_path):
+    """Each run has a fresh process, so that no state left by other tests can change its rounding."""
     arguments = "train", lab, "--speaker", "A", "--epochs", 3, "-o"
     with subprocess.Popen(made.command(*arguments, tmp_path / "killed")) as training:
         while not (tmp_path / "killed.checkpoint").exists():
@@ -122,9 +123,9 @@ def test_a_killed_training_resumes_to_the_same_model(lab, tmp_path, run, caplog)
             time.sleep(0.05)
         training.kill()
     assert not (tmp_path / "killed").exists()
-    run(*arguments, tmp_path / "killed")
-    assert "resuming after epoch 1" in caplog.text
-    run(*arguments, tmp_path / "whole")
+    second = subprocess.run(made.command(*arguments, tmp_path / "killed"), check=True, capture_output=True)
+    assert b"resuming after epoch 1" in second.stderr
+    subprocess.run(made.command(*arguments, tmp_path / "whole"), check=True)
     resumed, whole = (
         invert(lab.parent / "wav/A_08.wav", model=tmp_path / name) for name in ("killed", "whole")
     )
