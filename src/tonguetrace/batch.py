@@ -75,16 +75,12 @@ def invert_files(
         _Intervals.asked(textgrid, tiers, at),
         (model_file, face, video),
     )
-    task.check(inputs, output, format)
-    return write_each(
+    return task.write_each(
         "invert",
-        task,
         inputs,
         output,
-        writes=TRACK_SUFFIXES,
         format=format,
-        settings=settings | task.settings,
-        other_inputs=task.other_inputs,
+        settings=settings,
         jobs=jobs,
         scheduler=scheduler,
         force=force,
@@ -115,16 +111,12 @@ def measure_acoustics_files(
     """
     inputs, options = as_paths(inputs), {"channel": channel, "analysis": analysis}
     task = _TracksTask(partial(_measure_acoustics, options), _Intervals.asked(textgrid, tiers, at))
-    task.check(inputs, output, format)
-    return write_each(
+    return task.write_each(
         "acoustics",
-        task,
         inputs,
         output,
-        writes=TRACK_SUFFIXES,
         format=format,
-        settings=options | task.settings,
-        other_inputs=task.other_inputs,
+        settings=options,
         jobs=jobs,
         scheduler=scheduler,
         force=force,
@@ -163,14 +155,11 @@ def measure_face_files(
         "appearance": appearance,
     }
     task = _TracksTask(partial(_measure_face, options | {"draw": draw, "force": force}))
-    task.check(inputs, output, format)
-    return write_each(
+    return task.write_each(
         "face",
-        task,
         inputs,
         output,
         reads=VIDEO_SUFFIXES,
-        writes=TRACK_SUFFIXES,
         format=format,
         settings=options,
         jobs=jobs,
@@ -251,9 +240,30 @@ class _TracksTask:
     intervals: _Intervals | None = None
     also_reads: Sequence[PathLike | None] = ()
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {"tiers": self.intervals.tiers, "at": self.intervals.fractions} if self.intervals else {}
+    def write_each(
+        self,
+        command: str,
+        inputs: Sequence[Path],
+        output: PathLike,
+        *,
+        format: str | None,
+        settings: dict[str, Any],
+        **batch_options: Any,
+    ) -> BatchResult:
+        self.check(inputs, output, format)
+        if self.intervals:
+            settings = settings | {"tiers": self.intervals.tiers, "at": self.intervals.fractions}
+        return write_each(
+            command,
+            self,
+            inputs,
+            output,
+            writes=TRACK_SUFFIXES,
+            format=format,
+            settings=settings,
+            other_inputs=self.other_inputs,
+            **batch_options,
+        )
 
     def other_inputs(self, source: FoundFile) -> list[PathLike | None]:
         return [*self.also_reads, self.intervals.file_of(source) if self.intervals else None]
