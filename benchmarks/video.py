@@ -13,13 +13,16 @@ from benchmarks.common import DATA, in_babble, run_parts, samples_of, use_local_
 from benchmarks.tables import record
 from benchmarks.tracking import held_out_clips, landmarks, other_speakers
 from simulation import made
-from tonguetrace import Tracks, evaluate, invert
+from tonguetrace import Stream, Tracks, evaluate, invert
 from tonguetrace.acoustics.framing import neighbours
 from tonguetrace.face import appearance
+from tonguetrace.face.columns import APPEARANCE
 from tonguetrace.face.measuring import track_face
 from tonguetrace.io.sound import SAMPLE_RATE
 from tonguetrace.learning.scores import correlation
 from tonguetrace.motion.means import less_mean
+
+_SCORED_FRAMES = 148  # that the sound and the picture of every GRID clip both cover
 
 
 def _tongue(samples: np.ndarray, face: Tracks | None = None) -> np.ndarray:
@@ -42,6 +45,46 @@ def in_noise() -> None:
         }
         rows.append({"Babble, dB": snr} | scores)
     record("video-in-babble", rows)
+
+
+def appearance_gain() -> None:
+    """The same stand-in, for the default model with and without the appearance of the other speakers."""
+
+    def tongue(samples: np.ndarray, face: Tracks, use: str) -> np.ndarray:
+        if use == "live":
+            stream = Stream()
+            tracks = Tracks.concatenate([stream.push(samples, face), stream.finish()])
+        else:
+            tracks = invert(samples, sample_rate=SAMPLE_RATE, face=face, use=use)
+        return less_mean(tracks.array(made.TONGUE_XZ)[:_SCORED_FRAMES])
+
+    paths, rows = other_speakers() * 3, []
+    sounds, faces = [samples_of(path) for path in paths], [landmarks(path) for path in paths]
+    measures = [face.select(name for name in face if name not in APPEARANCE) for face in faces]
+    clean = np.vstack([less_mean(_tongue(samples)[:_SCORED_FRAMES]) for samples in sounds])
+    speakers = np.repeat([path.parent.name for path in paths], _SCORED_FRAMES)
+    cases = {"None": (0, "face"), "0 dB": (0, "both"), "−5 dB": (-5, "both"), "0 dB, live": (0, "live")}
+    for case, (snr, use) in cases.items():
+        rng = np.random.default_rng(0)
+        noisy = [in_babble(samples, snr, rng) for samples in sounds]
+        before, after = (
+            np.vstack([tongue(samples, face, use) for samples, face in zip(noisy, given, strict=True)])
+            for given in (measures, faces)
+        )
+        gains = [
+            np.mean(correlation(after[own], clean[own]) - correlation(before[own], clean[own]))
+            for own in speakers == np.unique(speakers)[:, None]
+        ]
+        rows.append(
+            {
+                "Sound": case,
+                "Measures": correlation(before, clean).mean(),
+                "With appearance": correlation(after, clean).mean(),
+                "Speakers who gain, of 8": sum(int(gain > 0) for gain in gains),
+                "Least change": min(gains),
+            }
+        )
+    record("appearance-gain", rows, {"Least change": "+.3f"})
 
 
 def wrong_faces() -> None:
@@ -136,4 +179,4 @@ def mouth_only_camera() -> None:
 
 if __name__ == "__main__":
     use_local_face_model()
-    run_parts([in_noise, wrong_faces, what_a_camera_sees, mouth_only_camera])
+    run_parts([in_noise, appearance_gain, wrong_faces, what_a_camera_sees, mouth_only_camera])

@@ -12,7 +12,9 @@ from simulation import made
 from simulation.still_face import still_face_spread
 from tonguetrace import TonguetraceError, invert, load_tracks, measure_face
 from tonguetrace.face import appearance, mesh_model, stereo
-from tonguetrace.face.columns import face_tracks
+from tonguetrace.face.alike_frames import mean_of_alike, thumbnail
+from tonguetrace.face.columns import APPEARANCE, face_tracks
+from tonguetrace.face.general_appearance import general_components
 from tonguetrace.face.lip_opening import mouth_height
 from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.io.sound import read_sound
@@ -21,6 +23,10 @@ from tonguetrace.io.video import read_pictures
 
 def follows(measured, true):
     return np.corrcoef(measured[np.isfinite(measured)], true[np.isfinite(measured)])[0, 1]
+
+
+def drawn_mouth(height):
+    return cv2.resize(made.face(height)[155:205, 120:200], (33, 23), interpolation=cv2.INTER_AREA)
 
 
 def test_the_template_tracker_measures_a_drawn_mouth(tmp_path, run, talking):
@@ -148,6 +154,31 @@ def test_a_narrow_opening_is_not_sealed_and_closed_lips_are_whatever_the_mesh_ma
     assert height[sequence == "open"] == pytest.approx(12, abs=0.2)
 
 
+def test_a_line_as_dark_as_resting_lips_is_an_opening_in_speech_where_closed_lips_press():
+    states = {"rest": (0.1, 1.3), "w": (0.2, 1.45), "p": (0.1, 0.9), "open": (12.0, 6.0)}
+    sequence = np.repeat(["rest", "open", "w", "open", "p", "open", "rest"], [20, 4, 3, 4, 3, 4, 20])
+    height = mouth_height(*np.array([states[state] for state in sequence]).T)
+    assert height[np.isin(sequence, ["rest", "p"])].max() == 0 and height[sequence == "w"].min() > 0.5
+
+
+def test_flicker_goes_where_the_mouth_looks_the_same_and_a_brief_movement_stays():
+    rng = np.random.default_rng(0)
+    true = np.repeat([4.0, 9.0, 4.0, 1.0], [30, 1, 30, 30])
+    thumbnails = np.array([thumbnail(drawn_mouth(height)) for height in true])
+    flicker = rng.normal(0, 0.5, len(true)) * (true != 9)
+    steady = mean_of_alike((true + flicker)[:, None], thumbnails)[:, 0]
+    assert np.std(steady - true) < 0.2 and steady[30] == pytest.approx(9, abs=0.05)
+
+
+def test_the_general_appearance_follows_the_mouth_and_not_a_mirror_or_the_exposure():
+    mouths = np.array([drawn_mouth(height) for height in (0, 3, 6, 12)])
+    mouths[:, :, :9] //= 2  # a shadow on one side
+    components = general_components(mouths)
+    np.testing.assert_allclose(general_components(mouths[:, :, ::-1]), components, atol=1e-3)
+    dimmer = general_components(mouths * [0.7, 0.75, 0.8])
+    assert np.std(np.diff(dimmer - components, axis=0)) < 0.15 * np.std(np.diff(components, axis=0))
+
+
 def test_independent_components_unmix_planted_sources():
     rng = np.random.default_rng(0)
     sources = rng.laplace(size=(2000, 3))
@@ -251,6 +282,26 @@ class TestLandmarksOnRealFaces:
     def test_a_still_mouth_stays_still_while_the_head_moves(self, data, tmp_path, frame):
         image = list(read_pictures(data / "grid/s1/bbaf2n.mp4"))[frame].whole()
         assert (still_face_spread(image, tmp_path) < [0.3, 0.5]).all()
+
+    def test_in_speech_the_lips_are_sealed_for_p_alone(self, data):
+        # "set white with p two now" lasts from frame 14 to 51, and /p/ is seen to close in 33 to 35.
+        height = measure_face(data / "grid/s1/swwp2n.mp4")["mouth_height"]
+        assert (14 + np.flatnonzero(height[14:52] < 0.1)).tolist() == [33, 34, 35]
+
+    def test_a_saved_table_gives_what_its_video_gives(self, data, tmp_path):
+        video, table = data / "grid/s2/swwp2s.mpg", tmp_path / "face.csv"
+        measure_face(video).save(table)
+        table.with_suffix(".csv.json").unlink()
+        assert made.distance(invert(video, face=table, use="face"), invert(video, use="face")) < 0.01
+
+    def test_appearance_brings_an_unseen_speakers_tongue_nearer_to_that_from_sound(self, data):
+        gains = []
+        for video in sorted((data / "grid/s30").glob("*.mpg")):
+            face, heard = measure_face(video), invert(video, use="sound")
+            measures = face.select(name for name in face if name not in APPEARANCE)
+            without, whole = (invert(video, face=given, use="face") for given in (measures, face))
+            gains.append(made.r(whole.at(heard.time), heard) - made.r(without.at(heard.time), heard))
+        assert np.mean(gains) > 0.01
 
     def test_confidence_falls_when_the_face_is_too_small_to_measure(self, data, tmp_path):
         image = next(read_pictures(data / "grid/s1/bbaf2n.mp4")).whole

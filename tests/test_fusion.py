@@ -1,10 +1,13 @@
 """The default model with a face, from planted measures."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from simulation import made
-from tonguetrace import TonguetraceError, Tracks, invert, load_tracks, sample_clip
+from tonguetrace import Stream, TonguetraceError, Tracks, invert, load_model, load_tracks, sample_clip
+from tonguetrace.face.columns import APPEARANCE
 from tonguetrace.tracks import coordinates
 
 
@@ -146,3 +149,74 @@ def test_sensors_that_lie_as_no_head_has_them_or_in_pixels_are_refused(speech, c
     ):
         with pytest.raises(TonguetraceError, match=message):
             invert(speech, sample_rate=16000, face=face)
+
+
+@pytest.fixture(scope="module")
+def with_appearance(face):
+    cycles = np.outer(face.time, 2 * np.pi * np.linspace(1, 4, len(APPEARANCE)))
+    return face.with_channels(dict(zip(APPEARANCE, 5 + np.sin(cycles).T, strict=True)))
+
+
+def with_fusion(model, **statistics):
+    return replace(model, fusion=replace(model.fusion, **statistics))
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """Any sound is poor to this model, and its tongue tip rises with the appearance's first component."""
+    for_files, for_streams = np.zeros((5 * len(APPEARANCE) + 12, 6)), np.zeros((4 * len(APPEARANCE) + 12, 6))
+    for_files[2 * len(APPEARANCE), 1] = for_streams[3 * len(APPEARANCE), 1] = 1
+    levels = 1e-3 * load_model().fusion.levels
+    return with_fusion(load_model(), appearance=for_files, stream_appearance=for_streams, levels=levels)
+
+
+def test_appearance_moves_the_tongue_in_step_and_only_where_the_sound_is_poor(
+    speech, face, with_appearance, planted
+):
+    def rise(model):
+        before, after = (
+            invert(speech, sample_rate=16000, face=given, model=model) for given in (face, with_appearance)
+        )
+        return (after["tongue_tip_z"] - before["tongue_tip_z"])[:-3], after.time[:-3]
+
+    in_poor_sound, time = rise(planted)
+    # Each component has a variance of a half, and 0.1 is allowed for flicker.
+    np.testing.assert_allclose(in_poor_sound, np.sin(2 * np.pi * time) / np.sqrt(0.6), atol=0.15)
+    assert not rise(with_fusion(planted, levels=1e6 * planted.fusion.levels))[0].any()
+
+
+def test_appearance_counts_for_nothing_if_partial_or_empty_or_in_a_model_without_it(
+    speech, face, with_appearance, planted
+):
+    cases = (
+        (with_appearance.select(name for name in with_appearance if name != APPEARANCE[3]), planted),
+        (face.with_channels({name: np.nan * face.time for name in APPEARANCE}), planted),
+        (with_appearance, with_fusion(planted, appearance=None)),
+    )
+    plain = invert(speech, sample_rate=16000, face=face, use="face")
+    for given, model in cases:
+        tracks = invert(speech, sample_rate=16000, face=given, use="face", model=model)
+        np.testing.assert_array_equal(tracks.array(), plain.array())
+
+
+def test_appearance_survives_a_table_without_its_description(tmp_path, speech, with_appearance, planted):
+    with_appearance.with_channels({"upper_teeth": 0 * with_appearance.time}).save(tmp_path / "face.csv")
+    (tmp_path / "face.csv.json").unlink()
+    given, saved = (
+        invert(speech, sample_rate=16000, face=face, use="face", model=planted)
+        for face in (with_appearance, tmp_path / "face.csv")
+    )
+    assert made.distance(given, saved) < 0.01
+
+
+def test_a_stream_takes_appearance_however_the_sound_is_cut(speech, face, with_appearance, planted):
+    def streamed(given, pieces):
+        stream = Stream(model=planted)
+        stream.push([], given)
+        parts = [stream.push(piece) for piece in np.array_split(speech, pieces)]
+        return Tracks.concatenate([*parts, stream.finish()])
+
+    whole = streamed(with_appearance, 1)
+    assert made.distance(whole, streamed(with_appearance, 37)) < 1e-4
+    rise = whole["tongue_tip_z"] - streamed(face, 1)["tongue_tip_z"]
+    assert np.corrcoef(rise, np.sin(2 * np.pi * whole.time))[0, 1] > 0.8

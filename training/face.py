@@ -13,15 +13,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tonguetrace.acoustics.log_mel import HOP
-from tonguetrace.face.columns import as_measures, centred
+from tonguetrace.face.columns import DISTANCES, as_measures, centred
 from tonguetrace.inversion import face_network
-from tonguetrace.inversion.estimate import FLAGS, Estimate
-from tonguetrace.inversion.fusion import HEIGHT, SHOWS, SeenFace
-from tonguetrace.inversion.listening import FRAME_RATE, listen
+from tonguetrace.inversion.estimate import FLAGS
+from tonguetrace.inversion.face_windows import AROUND, SO_FAR
+from tonguetrace.inversion.fusion import HEIGHT, SHOWS
+from tonguetrace.inversion.listening import FRAME_RATE
 from tonguetrace.inversion.noise_level import local_variance
-from tonguetrace.inversion.speaking_face import measure_face
-from tonguetrace.inversion.with_face import seen_at
 from tonguetrace.learning.export import to_graph
 from tonguetrace.learning.network import Dense
 from tonguetrace.model.file import Model, load_model
@@ -29,39 +27,24 @@ from tonguetrace.model.statistics import FusionStatistics
 from tonguetrace.motion.means import less_mean
 from tonguetrace.motion.sync import lagged_correlation
 from tonguetrace.tracks import CHANNELS, Tracks
-from training.augment import add_noise, babble, stretch_of
-from training.batches import voices
-from training.made_faces import Relations, correlations, made_speaker, with_tracker_faults
+from training.appearance import fit_correction
+from training.face_material import Heard, hear_films, hear_speech
+from training.made_faces import MadeSpeaker, Relations, correlations, made_speaker, with_tracker_faults
 from training.measured import TUNING_TEXTS, stem_takes
 from training.mocha import msak0_takes
 from training.optimising import optimise
-from training.recordings import Recordings
-from training.speech import grid, teaching_speech
+from training.speech import grid
 from training.time_courses import TimeCourses
 
-_FRAMES = 148  # of a stretch: just under a GRID clip
-_LENGTH = 2 * HOP * _FRAMES
-_SHARES = {"librispeech": 0.5, "common-voice": 0.4, "speechocean762": 0.1}
-_AGREEMENT_SNRS = (60, 10, 4, 0, -5, -12)  # `face_network` relies on the first and the third
 _NO_SOUND, _QUIET, _WRONG_FACE, _FILMED = 0.3, 0.1, 0.04, 0.05  # shares of examples
-_TALKERS = (1, 3, 6, 6, 8)
 # SNRs, and the share of the noise's error to undo at each. Clean speech of an unfamiliar kind has the
 # spread of light babble, so there the face may only nudge. Set on stem-e2va's tuning texts.
 _BOLDNESS = ((-5, 7), (0.9, 0.4))
 _WIDTH, _DISTANCES, _BATCH = 96, (1, 2, 4, 8, 1), 24
 _EXAMPLES_A_STEP = 5  # that are made, so each is used about five times
-_STRETCHES, _EVERY_NTH_FILM, _STEPS, _STREAM_STEPS = 2400, 3, 5000, 2000
+_EVERY_NTH_FILM, _STEPS, _STREAM_STEPS = 3, 5000, 2000
+_DEPARTURES = 200_000  # frames, which examples take their stretches from
 _CHANNEL_WEIGHTS = torch.tensor([1.0] * 6 + [0.3] * 6)  # lips and jaw will follow the face anyway
-
-
-@dataclass(frozen=True)
-class Heard:
-    """A stretch's estimate from its clean sound, and those in babble, by their SNR in dB."""
-
-    clean: Estimate
-    noisy: dict[float, Estimate]
-    like_msak0: np.ndarray | None = None  # the movement that he would make, for a face to be made from
-    face: SeenFace | None = None  # or else the real one
 
 
 class Block(nn.Module):
@@ -90,37 +73,6 @@ class FaceNetwork(nn.Module):
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, ...]:
         return self.out(self.blocks(self.project(inputs))).float().split(self.sizes, dim=2)
-
-
-def hear_speech(model: Model, data: Path, decoded: Path, count: int, rng: np.random.Generator) -> list[Heard]:
-    """Stretches of the open speech, each in light and in heavy babble."""
-    recordings, takes = Recordings.load(decoded), teaching_speech(data)
-    talkers, corpora = voices(recordings, takes), np.array([take.corpus for take in takes])
-    courses, heard = TimeCourses.of_msak0(data, model.inventory), []
-    for corpus in rng.choice(list(_SHARES), count, p=list(_SHARES.values())):
-        own = recordings.frames(rng.choice(np.flatnonzero(corpora == corpus)))
-        samples = stretch_of(recordings.samples[own.start * HOP : own.stop * HOP], _LENGTH, rng)
-        noisy = {
-            snr: listen(model, add_noise(samples, babble(talkers, _LENGTH, rng, rng.choice(_TALKERS)), snr))
-            for snr in (rng.uniform(0, 14), rng.uniform(-10, 1))
-        }
-        clean = listen(model, samples, ["phones"])
-        heard.append(Heard(replace(clean, phones=None), noisy, courses.movement(clean.phones)))
-    return heard
-
-
-def hear_films(model: Model, data: Path, decoded: Path, every: int, rng: np.random.Generator) -> list[Heard]:
-    """GRID's clips that are not scored, at each of `_AGREEMENT_SNRS`."""
-    talkers, heard = voices(Recordings.load(decoded), teaching_speech(data)), []
-    for clip in [clip for clip in grid(data) if not clip.scored][::every]:
-        samples = np.resize(clip.samples.samples, _LENGTH)
-        noisy = {
-            snr: listen(model, add_noise(samples, babble(talkers, _LENGTH, rng, 6), snr))
-            for snr in _AGREEMENT_SNRS
-        }
-        clean, face = noisy[_AGREEMENT_SNRS[0]], measure_face(clip.path, tracker="landmarks")
-        heard.append(Heard(clean, noisy, face=seen_at(face, clean.time)))
-    return heard
 
 
 def agreement_statistics(model: Model, films: list[Heard]) -> FusionStatistics:
@@ -167,28 +119,24 @@ def _example(model: Model, material: Material, causal: bool, rng: np.random.Gene
     stretches = material.films if rng.random() < _FILMED else speech
     stretch, kind = stretches[rng.integers(len(stretches))], rng.random()
     clean = stretch.clean
-    if stretch.face:
-        face, movement = (
-            with_tracker_faults(stretch.face.distances * rng.uniform(0.6, 1.4, 5), True, rng),
-            clean.mean,
-        )
+    if stretch.video:
+        distances = stretch.face.distances * rng.uniform(0.6, 1.4, len(DISTANCES))
+        face, movement, unheard = MadeSpeaker(with_tracker_faults(distances, True, rng), clean.mean)
     else:
         seen = (
             speech[rng.integers(len(speech))] if kind > _NO_SOUND and rng.random() < _WRONG_FACE else stretch
         )
-        face, movement = made_speaker(seen.clean, seen.like_msak0, material.relations, rng)
+        face, movement, unheard = made_speaker(seen.clean, seen.like_msak0, material.relations, rng)
     if kind < _NO_SOUND and not causal:  # a stream always has sound
         heard, change, spread = None, movement, np.broadcast_to(scale, movement.shape)
     else:
         snr = np.inf if kind > 1 - _QUIET else rng.choice(list(stretch.noisy))
         heard = stretch.noisy.get(snr, clean)
-        change, spread = (clean.mean - heard.mean) * np.interp(snr, *_BOLDNESS), heard.spread
-    inputs = face_network.network_inputs(
-        heard, face, model, face_network.SO_FAR if causal else face_network.AROUND
-    )
+        change, spread = (clean.mean + unheard - heard.mean) * np.interp(snr, *_BOLDNESS), heard.spread
+    inputs = face_network.network_inputs(heard, face, model, SO_FAR if causal else AROUND)
     logits = np.broadcast_to(face_network.flag_logits(heard), clean.flags.shape)
     # What the wanted change leaves of the noise's error, and the teacher's own, which no face removes.
-    left = clean.spread**2 + (0 if heard is None else (clean.mean - heard.mean - change) ** 2)
+    left = clean.spread**2 + (0 if heard is None else (clean.mean + unheard - heard.mean - change) ** 2)
     columns = inputs, change / scale, spread / scale, left / scale**2, logits, clean.flags
     return [column.astype(np.float16) for column in columns]
 
@@ -216,16 +164,24 @@ def train_network(model: Model, material: Material, *, causal: bool, steps: int)
 
 def add_face(folder: Path, data: Path, decoded: Path, prepared: Path, of_sound: Path) -> None:
     model, rng = load_model(of_sound), np.random.default_rng(0)
-    speech, films = (
-        hear_speech(model, data, decoded, _STRETCHES, rng),
-        hear_films(model, data, decoded, _EVERY_NTH_FILM, rng),
+    courses, clips = TimeCourses.of_msak0(data, model.inventory), [c for c in grid(data) if not c.scored]
+    speech = hear_speech(model, data, decoded, courses, rng)
+    # Appearance is to mend what the networks get wrong in films that they have not seen.
+    films, fresh_films = (
+        hear_films(model, data, decoded, clips[first::_EVERY_NTH_FILM], rng) for first in (0, 1)
     )
-    material = Material(
-        speech, films, Relations.of([heard.clean for heard in speech], measured_correlations(data))
-    )
+    departures = courses.departures(_DEPARTURES, rng)
+    relations = Relations.of([heard.clean for heard in speech], measured_correlations(data), departures)
+    material = Material(speech, films, relations)
     graphs = {
         "face": train_network(model, material, causal=False, steps=_STEPS),
         "face_stream": train_network(model, material, causal=True, steps=_STREAM_STEPS),
     }
-    with_face = replace(model, graphs=model.graphs | graphs, fusion=agreement_statistics(model, films))
-    with_face.save(folder / of_sound.name)
+    fusion = agreement_statistics(model, films + fresh_films)
+    model = replace(model, graphs=model.graphs | graphs, fusion=fusion)
+    fusion = replace(
+        fusion,
+        appearance=fit_correction(model, fresh_films, causal=False),
+        stream_appearance=fit_correction(model, fresh_films, causal=True),
+    )
+    replace(model, fusion=fusion).save(folder / of_sound.name)

@@ -7,6 +7,7 @@ habit for each sound, and movement that has nothing to do with the speech.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -47,9 +48,10 @@ class Relations:
     taught: np.ndarray  # correlations, `DISTANCES` × the tongue's channels
     measured: np.ndarray  # the same for each real speaker, with NaN for a measure that they lack
     tongue_precision: np.ndarray
+    departures: np.ndarray  # a long run of `TimeCourses.departures`
 
     @classmethod
-    def of(cls, clean: Sequence[Estimate], measured: np.ndarray) -> "Relations":
+    def of(cls, clean: Sequence[Estimate], measured: np.ndarray, departures: np.ndarray) -> "Relations":
         means = np.vstack([less_mean(estimate.mean) for estimate in clean])
         # The lips also go back as the mouth opens, but only rounding narrows them.
         covariance, shows = np.cov((means @ SHOWS).T), SHOWS.copy()
@@ -57,7 +59,8 @@ class Relations:
         shows /= (means @ shows).std(axis=0)
         tongue = means[:, _TONGUE]
         precision = np.linalg.inv(np.corrcoef(tongue.T) + _RIDGE * np.eye(tongue.shape[1]))
-        return cls(means.std(axis=0), shows, correlations(means @ shows, tongue), measured, precision)
+        taught = correlations(means @ shows, tongue)
+        return cls(means.std(axis=0), shows, taught, measured, precision, departures)
 
 
 def correlations(face: np.ndarray, movement: np.ndarray) -> np.ndarray:
@@ -67,16 +70,27 @@ def correlations(face: np.ndarray, movement: np.ndarray) -> np.ndarray:
     return table.filled(np.nan)[: face.shape[1], face.shape[1] :]
 
 
+class MadeSpeaker(NamedTuple):
+    face: SeenFace
+    movement: np.ndarray  # the teacher's, or nearer to msak0's for the same phones
+    unheard: np.ndarray | float = 0.0  # the part of it that the face shows and no sound could
+
+
 def made_speaker(
     clean: Estimate, like_msak0: np.ndarray, relations: Relations, rng: np.random.Generator
-) -> tuple[SeenFace, np.ndarray]:
-    """A speaker's face, and their movement: the teacher's, or nearer to msak0's for the same phones."""
-    present = rng.random(len(_PRESENT)) < _PRESENT
+) -> MadeSpeaker:
+    present, by_camera = rng.random(len(_PRESENT)) < _PRESENT, rng.random() < _BY_CAMERA
     present[HEIGHT] |= not present[JAW_DROP]
+    unheard: np.ndarray | float = 0.0
     if rng.random() < (_LIKE_MSAK0_WITH_A_JAW if present[JAW_DROP] else _LIKE_MSAK0):
-        share = rng.uniform(0.8, 1)
-        movement = share * _WIDER * like_msak0 + (1 - share) * clean.mean
-        likeness = rng.uniform(*_CORRELATION) ** 0.5  # these paths are nearer to measured ones
+        share, likeness = rng.uniform(0.8, 1), rng.uniform(*_CORRELATION)
+        if by_camera:  # it sees the skin of the chin, and no data tells how that carries the tongue
+            likeness **= 0.5  # these paths are nearer to measured ones
+        else:
+            start = rng.integers(len(relations.departures) - len(clean))
+            unheard = _WIDER * rng.uniform(0.5, 1) * relations.departures[start : start + len(clean)]
+            likeness **= 0.2  # and with his departures from them, nearer still
+        movement = share * _WIDER * like_msak0 + (1 - share) * clean.mean + unheard
         measures = _measures(movement, likeness, relations, rng)
     else:
         movement, likeness = clean.mean, rng.uniform(*_CORRELATION)
@@ -84,10 +98,11 @@ def made_speaker(
             movement, likeness, relations, rng
         )
     distances = _with_rests(measures, clean.speech, rng) * np.exp(rng.uniform(*np.log(_MOVEMENT)))
-    if by_camera := rng.random() < _BY_CAMERA:  # the inner lips meet before the sensors on them stop
+    if by_camera:  # the inner lips meet before the sensors on them stop
         closed = np.quantile(distances[:, HEIGHT], rng.uniform(0, 0.35))
         distances[:, HEIGHT] = distances[:, HEIGHT].clip(closed)
-    return with_tracker_faults(np.where(present, distances, np.nan), by_camera, rng), movement
+    face = with_tracker_faults(np.where(present, distances, np.nan), by_camera, rng)
+    return MadeSpeaker(face, movement, unheard)
 
 
 def _measures(

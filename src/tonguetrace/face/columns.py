@@ -10,6 +10,7 @@ from tonguetrace.tracks import Tracks
 
 DISTANCES = ("mouth_height", "mouth_width", "jaw_drop", "upper_lip_protrusion", "lower_lip_protrusion")
 SHARES = ("upper_teeth", "lower_teeth", "confidence")
+APPEARANCE = tuple(f"mouth_appearance_{number}" for number in range(1, 9))
 LEAST_CONFIDENCE = 0.2
 
 
@@ -23,7 +24,7 @@ def face_tracks(time: np.ndarray, distances: np.ndarray, shares: np.ndarray) -> 
 def as_measures(tracks: Tracks) -> Tracks:
     """Face measures from a table of them, in any subset, or from lip and jaw sensors."""
     plain = {name.lower().replace(" ", "_"): values for name, values in tracks.channels.items()}
-    channels = {name: plain[name] for name in (*DISTANCES, *SHARES) if name in plain}
+    channels = {name: plain[name] for name in (*DISTANCES, *SHARES, *APPEARANCE) if name in plain}
     if np.isnan(channels.get("confidence", np.zeros(1))).all():
         del channels["confidence"]
     if not set(channels) & set(DISTANCES):
@@ -49,6 +50,11 @@ def centred(measures: Tracks) -> Tracks:
     distances = confident(measures)
     known = {name: values for name, values in distances.channels.items() if np.isfinite(values).any()}
     return distances.with_channels({name: values - np.nanmean(values) for name, values in known.items()})
+
+
+def appearance_of(measures: Tracks) -> np.ndarray | None:
+    """Frames × `APPEARANCE`. The components count only together, so it is None if any is missing."""
+    return measures.array(APPEARANCE) if all(name in measures for name in APPEARANCE) else None
 
 
 def _from_markers(markers: Tracks) -> dict[str, np.ndarray]:

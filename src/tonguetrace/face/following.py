@@ -27,6 +27,7 @@ class Sighting(NamedTuple):
     values: np.ndarray  # whatever the tracker needs of this frame to make its measures
     mouth: np.ndarray | None  # stabilised, 23 × 33 × RGB
     state: Any = None
+    appearance: np.ndarray | None = None  # a value for each of `APPEARANCE`
 
 
 class Tracker(Protocol):
@@ -49,6 +50,7 @@ class Face:
     frames: list[int] = field(default_factory=list)
     values: list[np.ndarray] = field(default_factory=list)
     mouths: list[np.ndarray | None] = field(default_factory=list)
+    appearances: list[np.ndarray | None] = field(default_factory=list)
 
 
 def follow_faces(
@@ -69,6 +71,7 @@ def follow_faces(
             face.frames.append(frame)
             face.values.append(sighting.values)
             face.mouths.append(sighting.mouth if keep_mouths else None)
+            face.appearances.append(sighting.appearance)
 
     # The lag is fixed, so the result does not depend on how many threads there are.
     with _one_opencv_thread(), ThreadPoolExecutor(min(usable_cores(), tracker.lag)) as pool:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from tonguetrace.face.alike_frames import mean_of_alike, thumbnail
 from tonguetrace.face.following import EYE_DISTANCE, MOUTH_SIZE, Sighting
+from tonguetrace.face.general_appearance import general_components
 from tonguetrace.face.lip_opening import mouth_height, mouth_width, pixels_agree
 from tonguetrace.face.lip_pixels import inside_and_teeth, ramp, teeth_showing
 from tonguetrace.face.mesh import FaceMesh, Region
@@ -86,19 +88,24 @@ class LandmarkTracker:
             iris=np.linalg.norm(np.subtract(*points[_IRIS_EDGES]), axis=1).mean() / pixels_a_mm,
             pupils=np.linalg.norm(np.subtract(*head[_PUPILS])),
         )
-        values = np.r_[frame, points[_LIP_POINTS, :2].ravel()]
         mouth = cv2.resize(patch, MOUTH_SIZE, interpolation=cv2.INTER_AREA)
-        return Sighting(mesh.region, values.astype(np.float32), mouth)
+        values = np.concatenate([frame, points[_LIP_POINTS, :2].ravel(), thumbnail(mouth)])
+        appearance = general_components(mouth[None])[0]
+        return Sighting(mesh.region, values.astype(np.float32), mouth, appearance=appearance)
 
     def finish(self, values: np.ndarray, eye_distance: float | None) -> tuple[np.ndarray, ...]:
-        columns, lips = np.split(values, [len(_Frame._fields)], axis=1)
+        columns, lips, thumbnails = np.split(
+            values, np.cumsum([len(_Frame._fields), 2 * len(_LIP_POINTS)]), 1
+        )
         frames = _Frame(*columns.T)
+        of_lips = np.column_stack([frames.mesh_gap, frames.seen_gap, frames.width])
+        mesh_gap, seen_gap, width = mean_of_alike(of_lips, thumbnails).T
         iris, pupils = np.median(frames.iris), np.median(frames.pupils)
         # An iris of a few pixels can mislead, but not past the range of real heads.
         eye_distance = eye_distance or np.clip(pupils * IRIS / iris, 0.7 * EYE_DISTANCE, 1.15 * EYE_DISTANCE)
         distances = [
-            mouth_height(frames.mesh_gap, frames.seen_gap),
-            mouth_width(frames.width),
+            mouth_height(mesh_gap, seen_gap),
+            mouth_width(width),
             frames.chin - np.percentile(frames.chin, 2),
             frames.upper_protrusion - np.median(frames.upper_protrusion),
             frames.lower_protrusion - np.median(frames.lower_protrusion),

@@ -7,6 +7,7 @@ All figures are mm, set on the clips of GRID's speaker 1 that are not scored.
 
 import numpy as np
 
+from tonguetrace.acoustics.framing import neighbours
 from tonguetrace.face.lip_pixels import ramp
 from tonguetrace.motion.sync import moving_mean
 
@@ -15,6 +16,8 @@ _USUAL_MESH_GAP, _USUAL_SEEN_GAP = 0.3, 1.2
 _MAY_BE_CLOSED = (2.5, 1.0)  # from surely not to surely, by the mesh's least gap
 _AS_CLOSED = 0.8  # over that least gap
 _SEEN_LEEWAY = 0.2  # by which the line between closed lips varies
+_SPEAKING_GAP, _NEARBY = 4.0, 8  # lips are in speech if so far apart within so many frames before and after
+_PRESSED_PERCENTILE = 10  # of the line between lips that are nearly closed in speech, for /b p m/
 _GAP_PER_SEEN = 2.4  # the inside of a mouth is not wholly unlike lip
 _MOST_HIDDEN = 2.5  # that the mesh can miss
 _NARROW, _WIDE = (0.5, 3.0), (5.0, 9.0)  # over each, the mesh gains half the weight
@@ -29,8 +32,9 @@ def mouth_height(mesh_gap: np.ndarray, seen_gap: np.ndarray) -> np.ndarray:
     """0 where the lips are as they are when this speaker closes them."""
     mesh_gap, seen_gap = _steadied(mesh_gap, _MESH_GAP_FLICKER), _steadied(seen_gap, _SEEN_GAP_FLICKER)
     mesh_closed, seen_closed = _when_closed(mesh_gap, seen_gap)
+    closed_line = _closed_line(mesh_gap, seen_gap, seen_closed)
     by_mesh = (mesh_gap - mesh_closed * ramp(mesh_gap, _WIDE[1], _NARROW[1])).clip(0)
-    by_pixels = (_GAP_PER_SEEN * (seen_gap - seen_closed - _SEEN_LEEWAY)).clip(0, by_mesh + _MOST_HIDDEN)
+    by_pixels = (_GAP_PER_SEEN * (seen_gap - closed_line - _SEEN_LEEWAY)).clip(0, by_mesh + _MOST_HIDDEN)
     weight = 1 - (ramp(by_mesh, *_NARROW) + ramp(by_mesh, *_WIDE)) / 2
     if (is_wide := mesh_gap > _WIDE[0]).any():
         weight *= np.median(pixels_agree(mesh_gap, seen_gap)[is_wide])
@@ -51,12 +55,28 @@ def mouth_width(mesh_width: np.ndarray) -> np.ndarray:
 
 def _when_closed(mesh_gap: np.ndarray, seen_gap: np.ndarray) -> tuple[float, float]:
     """Both gaps of this speaker's closed lips, in this light."""
-    least = np.percentile(mesh_gap, 2)
-    closed, trust = mesh_gap <= least + _AS_CLOSED, float(ramp(least, *_MAY_BE_CLOSED))
+    closed, trust = _narrowest(mesh_gap), float(ramp(np.percentile(mesh_gap, 2), *_MAY_BE_CLOSED))
     return (
         trust * float(np.median(mesh_gap[closed])) + (1 - trust) * _USUAL_MESH_GAP,
         trust * float(np.median(seen_gap[closed])) + (1 - trust) * _USUAL_SEEN_GAP,
     )
+
+
+def _closed_line(mesh_gap: np.ndarray, seen_gap: np.ndarray, at_rest: float) -> np.ndarray:
+    """For each frame, the line that is seen between closed lips.
+
+    In speech they close by pressing, which leaves a fainter line than resting does. A line as dark as
+    the resting one is then a narrow opening, as in /w/.
+    """
+    apart = neighbours(mesh_gap > _SPEAKING_GAP, _NEARBY)
+    in_speech = apart[:_NEARBY].any(axis=0) & apart[_NEARBY:].any(axis=0)
+    closures = seen_gap[in_speech & _narrowest(mesh_gap)]
+    pressed = np.percentile(closures, _PRESSED_PERCENTILE) if len(closures) else at_rest
+    return np.where(in_speech, min(pressed, at_rest), at_rest)
+
+
+def _narrowest(mesh_gap: np.ndarray) -> np.ndarray:
+    return mesh_gap <= np.percentile(mesh_gap, 2) + _AS_CLOSED
 
 
 def _steadied(values: np.ndarray, flicker: dict[int, float]) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError, notices
-from tonguetrace.face.columns import face_tracks
+from tonguetrace.face.columns import APPEARANCE, face_tracks
 from tonguetrace.face.following import MOUTH_SIZE, Face, Tracker, follow_faces
 from tonguetrace.face.mesh_model import NoFaceModelError, face_model
 from tonguetrace.io.media import media_duration
@@ -112,7 +112,11 @@ def _collect(face: Face, time: np.ndarray, tracker: Tracker, eye_distance: float
         in_every_frame(v, np.nan) for v in tracker.finish(np.array(face.values), eye_distance)
     )
     mouths = None if face.mouths[0] is None else in_every_frame(np.array(face.mouths), 0)
-    return FaceVideo(face_tracks(time, distances, shares), lips, mouths)
+    measures = face_tracks(time, distances, shares)
+    if face.appearances[0] is not None:
+        appearance = in_every_frame(np.array(face.appearances), np.nan)
+        measures = measures.with_channels(dict(zip(APPEARANCE, appearance.T, strict=True)))
+    return FaceVideo(measures, lips, mouths)
 
 
 def _fixed_mouth(video: PathLike, pictures: Iterable[Picture], box: Box) -> FaceVideo:

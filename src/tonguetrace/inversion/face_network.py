@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tonguetrace.face.columns import DISTANCES
 from tonguetrace.inversion.estimate import Estimate
+from tonguetrace.inversion.face_appearance import with_appearance
+from tonguetrace.inversion.face_windows import AROUND, SO_FAR, Windows, deviations, need
 from tonguetrace.inversion.fusion import SeenFace
-from tonguetrace.inversion.noise_level import PAUSE_WEIGHT, relative_variance
 from tonguetrace.model.file import Model
 
-# Frames before and after, over which a measure's mean and variance are taken: a sentence or two.
-AROUND, SO_FAR = (150, 150), (250, 0)
-_NEARBY, _LATELY = (40, 40), (80, 0)  # the same for how clear the sound is: a few syllables
+# The fusion's levels from which a correction counts, and at which it counts fully: quiet and babble at
+# 4 dB. A stream's is less sure, and waits for 4 and −5 dB. Set on stem-e2va's tuning texts.
+_LEVELS, _STREAM_LEVELS = (0, 2), (2, 4)
 REACH = 32  # frames that a graph looks back, at most
 _USUAL_MOVEMENT = 4.0  # mm, which brings the inputs near 1
 _NOISE_VARIANCE = 0.25  # mm², so that a still face's jitter is not scaled up into speech
@@ -26,9 +26,7 @@ _LEAST_RATIO = 0.6**0.5  # the faces were simulated, and would promise too much 
 _FRAMES_AT_ONCE = 30_000
 
 
-def network_inputs(
-    heard: Estimate | None, face: SeenFace, model: Model, window: tuple[int, int]
-) -> np.ndarray:
+def network_inputs(heard: Estimate | None, face: SeenFace, model: Model, windows: Windows) -> np.ndarray:
     """Frames × inputs. Without `heard`, there is no sound."""
     count, scale = len(face.weight), model.spread_without_input
     if heard is None:
@@ -38,11 +36,7 @@ def network_inputs(
             [heard.mean / scale, 2 * np.log(heard.spread / scale), heard.flags, np.ones((count, 1))]
         )
     known = np.isfinite(face.usable) & (face.weight[:, None] > 0)
-    values = np.where(known, face.usable, 0.0)
-    frames = _window_sums(known, window).clip(1)
-    mean = _window_sums(values, window) / frames
-    variance = (_window_sums(values**2, window) / frames - mean**2).clip(0)
-    centred = (values - mean) * known
+    centred, variance = deviations(face.usable, known, windows)
     by_camera = np.full((count, 1), face.face_input != "sensors")
     of_face = [centred / _USUAL_MOVEMENT, centred / np.sqrt(variance + _NOISE_VARIANCE), known, by_camera]
     return np.hstack([of_sound, *of_face], dtype=np.float32)
@@ -72,42 +66,35 @@ def correct_take(estimate: Estimate, face: SeenFace, model: Model, *, heard: boo
         outputs = _run(model, "face", inputs[start - lead_in : start + _FRAMES_AT_ONCE + REACH])
         parts.append([output[lead_in : lead_in + _FRAMES_AT_ONCE] for output in outputs])
     joined = _Outputs(*map(np.concatenate, zip(*parts, strict=True)))
-    need = _need(estimate, model, _NEARBY) if heard else np.ones(len(estimate))
+    weight = face.weight * (need(estimate, model, AROUND, _LEVELS) if heard else 1)
     flags = _flags(estimate, flag_logits(of_sound) + joined.flag_change, face.weight)
-    return replace(_moved(estimate, joined, face.weight * need, model), flags=flags)
+    corrected = replace(_moved(estimate, joined, weight, model), flags=flags)
+    return with_appearance(corrected, of_sound, face, model, causal=False)
 
 
 class RunningNetwork:
     """The same for a stream. It keeps all the past that a frame depends on, so the cuts do not matter."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._heard = model, list[Estimate]()
-        self._distances, self._weight = np.zeros((0, len(DISTANCES))), np.zeros(0)
+        self._model, self._heard, self._seen = model, list[Estimate](), list[SeenFace]()
 
     def push(self, estimate: Estimate, face: SeenFace) -> Estimate:
-        new, kept = slice(-len(estimate), None), slice(-SO_FAR[0] - REACH, None)
-        heard = Estimate.concatenate([*self._heard, estimate])
-        seen = SeenFace(
-            np.r_[self._distances, face.usable], np.r_[self._weight, face.weight], face.face_input
+        new, kept = slice(-len(estimate), None), slice(-SO_FAR.face[0] - REACH, None)
+        heard, seen = (
+            Estimate.concatenate([*self._heard, estimate]),
+            SeenFace.concatenate([*self._seen, face]),
         )
-        self._heard, self._distances, self._weight = [heard[kept]], seen.distances[kept], seen.weight[kept]
+        self._heard, self._seen = [heard[kept]], [seen[kept]]
         inputs = network_inputs(heard, seen, self._model, SO_FAR)[new.start - REACH :]
         outputs = _Outputs(*(output[new] for output in _run(self._model, "face_stream", inputs)))
-        weight = face.weight * _need(heard, self._model, _LATELY)[new]
+        weight = face.weight * need(heard, self._model, SO_FAR, _STREAM_LEVELS)[new]
         flags = _flags(estimate, flag_logits(estimate) + outputs.flag_change, face.weight)
-        return replace(_moved(estimate, outputs, weight, self._model), flags=flags)
+        corrected = replace(_moved(estimate, outputs, weight, self._model), flags=flags)
+        return with_appearance(corrected, heard, seen, self._model, causal=True)
 
 
 def _run(model: Model, graph: str, inputs: np.ndarray) -> list[np.ndarray]:
     return [batch[0] for batch in model.session(graph).run(list(OUTPUTS), {"inputs": inputs[None]})]
-
-
-def _need(heard: Estimate, model: Model, window: tuple[int, int]) -> np.ndarray:
-    """0 where the sound is as clear as a quiet studio's, so that it stands, and 1 from babble at 4 dB."""
-    assert model.fusion is not None
-    weight = (heard.speech + PAUSE_WEIGHT)[:, None]
-    weighted = _window_sums(relative_variance(heard, model)[:, None] * weight, window)
-    return np.interp((weighted / _window_sums(weight, window))[:, 0], model.fusion.levels[[0, 2]], [0, 1])
 
 
 def _moved(estimate: Estimate, outputs: _Outputs, weight: np.ndarray, model: Model) -> Estimate:
@@ -122,9 +109,3 @@ def _flags(estimate: Estimate, logits: np.ndarray, weight: np.ndarray) -> np.nda
     """However clear a voice is, it is not this speaker's while their mouth is still."""
     chance = (1 + np.tanh(logits / 2)) / 2
     return (estimate.flags + weight[:, None] * (chance - estimate.flags)).astype(np.float32)
-
-
-def _window_sums(values: np.ndarray, window: tuple[int, int]) -> np.ndarray:
-    index, (before, after) = np.arange(len(values)), window
-    running = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0, dtype=float)])
-    return running[(index + after + 1).clip(max=len(values))] - running[(index - before).clip(0)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tonguetrace.errors import notices
-from tonguetrace.face.columns import DISTANCES, centred, confident
+from tonguetrace.face.columns import DISTANCES, appearance_of, centred, confident
 from tonguetrace.face.lip_pixels import ramp
 from tonguetrace.face.measuring import NoFaceError
 from tonguetrace.inversion import agreement, fusion
@@ -119,7 +119,8 @@ def seen_at(face: Tracks, time: np.ndarray) -> fusion.SeenFace:
     if "confidence" in face:
         weight *= np.nan_to_num(face.select(["confidence"]).at(time)["confidence"]).clip(0, 1)
     # Fade over a few frames, so that losing the face makes no step.
-    return fusion.SeenFace(distances, weight * moving_mean(weight > 0, 2), face.origin.face_input)
+    weight *= moving_mean(weight > 0, 2)
+    return fusion.SeenFace(distances, weight, face.origin.face_input, appearance_of(face.at(time)))
 
 
 def _stretches(estimate: Estimate) -> list[Estimate]:

@@ -17,6 +17,9 @@ class FusionStatistics:
     # then the face's residuals at each lag.
     camera_covariances: np.ndarray | None = None
     sensor_covariances: np.ndarray | None = None
+    # `face_appearance.appearance_inputs` × the tongue's channels, in mm: for files, and for streams.
+    appearance: np.ndarray | None = None
+    stream_appearance: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 from tonguetrace.corpus.checks import tell_left_out
 from tonguetrace.corpus.take import Take
 from tonguetrace.errors import TonguetraceError
+from tonguetrace.face.columns import APPEARANCE
 from tonguetrace.learning.targets import columns
 from tonguetrace.motion.cleaning import fill_gaps, resample, runs
 from tonguetrace.studies.wavelets import RATE
@@ -44,7 +45,7 @@ def pairs_of(takes: Sequence[Take], *, jaw: bool = True) -> Pairs:
     ]
     tongue_points = [point for point in tongues[0].points if point.startswith("tongue_")]
     tongue_channels = _usually_moving(tongues, coordinates(tongue_points, "xyz"))
-    face_channels = _usually_moving(faces, [name for name in faces[0] if name != "confidence"])
+    face_channels = _usually_moving(faces, [n for n in faces[0] if n not in ("confidence", *APPEARANCE)])
     if not (tongue_channels and face_channels):
         raise TonguetraceError("this study needs tongue sensors, and lip sensors, face markers or video")
     pairs, too_short = [], []
