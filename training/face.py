@@ -42,7 +42,7 @@ _NO_SOUND, _QUIET, _WRONG_FACE, _FILMED = 0.3, 0.1, 0.04, 0.05  # shares of exam
 _BOLDNESS = ((-5, 7), (0.9, 0.4))
 _WIDTH, _DISTANCES, _BATCH = 96, (1, 2, 4, 8, 1), 24
 _EXAMPLES_A_STEP = 5  # that are made, so each is used about five times
-_EVERY_NTH_FILM, _STEPS, _STREAM_STEPS = 3, 5000, 2000
+_EVERY_NTH_FILM, _STEPS, _STREAM_STEPS = 3, 7000, 2500
 _DEPARTURES = 200_000  # frames, which examples take their stretches from
 _CHANNEL_WEIGHTS = torch.tensor([1.0] * 6 + [0.3] * 6)  # lips and jaw will follow the face anyway
 

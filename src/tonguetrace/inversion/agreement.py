@@ -21,7 +21,6 @@ _IN_STEP = 0.045  # seconds; about a frame of video
 _PRIOR_IN_STEP, _PRIOR_OUT_OF_STEP, _PRIOR_OTHER_FACE = 0.6, 0.25, 0.15
 _INDEPENDENT_A_SECOND = 7.0  # independent values in a second of lip movement: under two a syllable
 _BETWEEN_SPEAKERS = 0.1  # spread of the correlation's Fisher z, however long the take
-_LEVEL_SPREAD = 0.03  # of the noise level between takes in the same noise, on GRID's speaker 1
 _CAUTION = 3.0  # the better the sound, the less is lost by dropping a face that was the speaker's after all
 _TOO_NOISY_TO_JUDGE = 0.35  # Fisher z; a true match would be no better than the best chance one
 
@@ -62,8 +61,7 @@ def _expected_z(estimate: Estimate, speaking: np.ndarray, model: Model) -> float
     """Fisher's z of the correlation that the speaker's own lips have with sound of this quality."""
     assert model.fusion is not None
     level = np.average(local_variance(estimate, model), weights=speaking + 1e-6)
-    # In loud noise the level hardly rises any more, so it is read on the side that expects less.
-    return float(np.arctanh(np.interp(level + _LEVEL_SPREAD, model.fusion.levels, model.fusion.agreement)))
+    return float(np.arctanh(np.interp(level, model.fusion.levels, model.fusion.agreement)))
 
 
 def _log_ratio(correlation: np.ndarray, expected: float, seconds: float) -> np.ndarray:
