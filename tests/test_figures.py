@@ -6,8 +6,12 @@ import pytest
 
 from simulation import made
 from tonguetrace import TonguetraceError, Tracks, figure, read_sound, sample_clip
+from tonguetrace.corpus.sources import open_take
+from tonguetrace.figures.slide import Slide
 from tonguetrace.io.video import read_pictures
 from tonguetrace.tracks import coordinates
+from tonguetrace.tract.pose import pose_rows
+from tonguetrace.tract.scene import scene_of
 
 
 def texts(drawn):
@@ -145,3 +149,15 @@ def test_contours_make_a_film(tmp_path, contours):
     shown = [frame[:, :530].astype(int) for frame in frames(figure(contours, tmp_path / "a.gif"))]
     rows = [np.nonzero(frame[..., 0] - frame[..., 1] > 60)[0].mean() for frame in shown[:8]]
     assert (np.diff(rows) < 0).all()  # the red line rises
+
+
+@pytest.mark.parametrize("names", [False, True])
+def test_a_films_picture_keeps_nothing_of_those_before_it(names):
+    take = open_take(sample_clip())
+    scene, poses = scene_of(take.tract), pose_rows(take.fitted_tracks.at(np.arange(0.5, 2, 0.3)), take.tract)
+    used, fresh = (Slide(scene, poses, 270, "", 2, names=names) for _ in range(2))
+    for number, pose in enumerate(poses):
+        before = used.image(number, pose, ["a very long word" * number, "Ẫ̰ɡ͡ɟ"]).copy()
+    after = used.image(9.0, poses[0], ["a", ""])
+    assert (after == fresh.image(9.0, poses[0], ["a", ""])).all()
+    assert (after != before).any(axis=2).mean() > 0.02

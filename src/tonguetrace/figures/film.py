@@ -1,20 +1,16 @@
 """A stretch of a take as a film for a slide: MP4 at 1080p with its sound, or GIF."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import av
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 
-from tonguetrace.figures.painting import INKS, Painting, add_names, add_scale_bar, key_handles
-from tonguetrace.figures.plots import plain
+from tonguetrace.figures.slide import Slide
 from tonguetrace.io.labels import Interval, labels_at
 from tonguetrace.io.paths import PathLike
 from tonguetrace.io.sound import Sound, SoundSource
@@ -24,8 +20,8 @@ from tonguetrace.tracks import Progress, frame_times
 from tonguetrace.tract.shapes import Scene
 
 FORMATS = {".mp4": (1080, 50), ".gif": (540, 25)}  # lines, and frames a second
-_INCHES = (16, 9)
 _POSES_AT_ONCE = 500
+_QUALITY = 24  # keeps the error of a frame some 48 dB under white, which no eye sees
 _HALF_WINDOW, _LEEWAY = 0.012, 0.007  # seconds: about one period of a low voice, and half of one
 _GIF_COLOURS = 255  # the last entry is left for the pixels that do not change
 
@@ -54,66 +50,13 @@ def write_film(film: Film, path: PathLike, progress: Progress | None = None) -> 
         if suffix == ".gif":
             _write_gif(file, images, rate)
         else:
-            write_mp4(file, zip(clock, images, strict=True), _sound(film))
-
-
-class _Slide:
-    """The head on the left; on the right the lips, the labels, the time and the key."""
-
-    def __init__(self, film: Film, poses: np.ndarray, lines: int) -> None:
-        scene, pose = film.scene, poses[0]
-        self.scene, self.figure = scene, Figure(_INCHES, dpi=lines / _INCHES[1], facecolor=INKS["air"])
-        self.canvas = FigureCanvasAgg(self.figure)
-        side = self.figure.add_axes((0, 0, 0.56, 1), anchor="W")
-        self.paintings = [Painting(side, scene, scene.side, pose)]
-        if scene.front.shapes:
-            self.paintings.append(
-                Painting(self.figure.add_axes((0.61, 0.6, 0.32, 0.35)), scene, scene.front, pose)
-            )
-        self.names = add_names(side, scene, pose, 14) if film.names else []
-        text: dict[str, Any] = {"ha": "center", "va": "center", "color": INKS["text"]}
-        places = [(0.5, 30), (0.37, 58)][-len(film.tiers) :] if film.tiers else []
-        self.labels = [self.figure.text(0.77, height, "", fontsize=size, **text) for height, size in places]
-        self.time = self.figure.text(0.77, 0.24, "", fontsize=20, family="monospace", **text)
-        speed = f", {film.slow:g} times slower" if film.slow != 1 else ""
-        self.figure.text(0.77, 0.05, film.caption + speed, fontsize=15, wrap=True, **text)
-        if handles := key_handles(scene, poses):
-            key: dict[str, Any] = {
-                "loc": "center",
-                "bbox_to_anchor": (0.77, 0.14),
-                "ncols": 3,
-                "frameon": False,
-            }
-            self.figure.legend(handles=handles, fontsize=15, markerscale=2, **key)
-        scale_bar = add_scale_bar(side, scene, 15)
-        self._moving: list[Artist] = [*self.paintings, *self.names, *scale_bar, *self.labels, self.time]
-        for artist in self._moving:
-            artist.set_animated(True)
-        self.canvas.draw()
-        self._background = self.canvas.copy_from_bbox(self.figure.bbox)
-
-    def image(self, time: float, pose: np.ndarray, labels: Iterable[str]) -> np.ndarray:
-        for painting in self.paintings:
-            painting.pose = pose
-        for annotation, name in zip(self.names, self.scene.names, strict=False):
-            annotation.xy = name.anchor.at(pose)[0]
-        for text, label in zip(self.labels, labels, strict=True):
-            text.set_text(plain(label))
-        self.time.set_text(f"{time:.2f} s")
-        self.canvas.restore_region(self._background)
-        for artist in self._moving:
-            self.figure.draw_artist(artist)
-        return _without_alpha(np.asarray(self.canvas.buffer_rgba()))
-
-
-def _without_alpha(image: np.ndarray) -> np.ndarray:
-    import cv2  # ten times as fast as copying a slice
-
-    return cv2.cvtColor(image, cv2.COLOR_RGBA2RGB)
+            write_mp4(file, zip(clock, images, strict=True), _sound(film), quality=_QUALITY, fast=True)
 
 
 def _images(film: Film, times: np.ndarray, lines: int, progress: Progress | None) -> Iterator[np.ndarray]:
-    slide = _Slide(film, film.poses(times[:: 1 + len(times) // _POSES_AT_ONCE]), lines)
+    some_poses = film.poses(times[:: 1 + len(times) // _POSES_AT_ONCE])
+    caption = film.caption + (f", {film.slow:g} times slower" if film.slow != 1 else "")
+    slide = Slide(film.scene, some_poses, lines, caption, len(film.tiers), names=film.names)
     for first in range(0, len(times), _POSES_AT_ONCE):
         piece = times[first : first + _POSES_AT_ONCE]
         labels = [labels_at(tier, piece) for tier in film.tiers]
