@@ -13,9 +13,9 @@ from scipy import stats
 from benchmarks.common import DATA, held_out_speech, run_parts, samples_of
 from benchmarks.tables import record
 from tonguetrace import TonguetraceError, assess, load_model
-from tonguetrace.coaching.attempt import Heard
-from tonguetrace.coaching.drills import drills
-from tonguetrace.coaching.result import Assessment
+from tonguetrace.coaching.drills import AMERICAN, LANGUAGES, drills
+from tonguetrace.coaching.heard import Heard
+from tonguetrace.coaching.result import Assessment, Phone
 from tonguetrace.coaching.target import read_target
 from tonguetrace.coaching.verdicts import hear_target
 from tonguetrace.io.sound import SAMPLE_RATE
@@ -24,7 +24,7 @@ from tonguetrace.tracks import CHANNELS
 from training import attempts
 from training.attempts import CutWord
 from training.augment import babble, stretch_of
-from training.speech import SpeechTake, common_voice, speechocean
+from training.speech import SpeechTake, common_voice, grid, speechocean
 
 MODEL = load_model(os.environ.get("TONGUETRACE_MODEL"))
 PERCENT = dict.fromkeys(("Caught", "Right ones flagged", "Share", "With advice", "Advice right"), ".0%")
@@ -55,6 +55,7 @@ _RIGHT_WAY = {
     ("v", "w"): {"rounding-", "opening-", "body_front+"},
 }
 _SENTENCES, _WORDS_A_DIRECTION, _TRIALS = 90, 30, 100
+_FEWEST_WORDS = 5
 
 
 def scored(samples: np.ndarray, **target: str) -> Assessment | None:
@@ -135,39 +136,70 @@ def vowels() -> None:
     record("coach-vowels", [*rows, {"Said": "All"} | means], PERCENT)
 
 
+def _places(words: Sequence[CutWord], symbol: str) -> list[tuple[CutWord, int]]:
+    return [(c, n) for c in words for n in attempts.clear_positions(c.word) if c.word.phones[n] == symbol]
+
+
+def _drilled(
+    places: list[tuple[CutWord, int]], meant: str, rng: np.random.Generator, **language: str
+) -> tuple[dict, list[Phone]]:
+    """A real word is said twice, for it and its minimal pair. Also gives the phones that were caught."""
+    right, wrong = [], []
+    for index in rng.permutation(len(places))[:_WORDS_A_DIRECTION]:
+        cut, position = places[index]
+        pair = [cut.word, attempts.swapped(cut.word, position, meant)]
+        result = scored(attempts.spoken([cut, cut], rng), phones=as_phones(pair), **language)
+        right.append(not result or result.words[0][position].weak)
+        wrong.append(result and result.words[1][position])
+    figures = {
+        "Words": len(wrong),
+        "Caught": mean([not phone or phone.weak for phone in wrong]),
+        "Right ones flagged": mean(right),
+    }
+    return figures, [phone for phone in wrong if phone and phone.weak]
+
+
 def drill_contrasts() -> None:
-    """A real word is said twice, where the drill has it and its minimal pair."""
     rng, rows = np.random.default_rng(0), []
     for (meant, said), moves in _RIGHT_WAY.items():
-        places = [
-            (c, n) for c in cut_words() for n in attempts.clear_positions(c.word) if c.word.phones[n] == said
-        ]
         # As in the drills, the sound starts the word or is its vowel; or it is at least at an edge.
         places = [
             (c, n)
-            for c, n in places
+            for c, n in _places(cut_words(), said)
             if said in "iɪ" or n == 0 or (n == len(c.word.phones) - 1 and said in "sʃθk")
         ]
-        right, wrong = [], []
-        for index in rng.permutation(len(places))[:_WORDS_A_DIRECTION]:
-            cut, position = places[index]
-            pair = [cut.word, attempts.swapped(cut.word, position, meant)]
-            result = scored(attempts.spoken([cut, cut], rng), phones=as_phones(pair))
-            right.append(not result or result.words[0][position].weak)
-            wrong.append(result and result.words[1][position])
-        advice = [phone.move for phone in wrong if phone and phone.weak]
-        rows.append(
-            {
-                "Said": said,
-                "Scored as": meant,
-                "Words": len(wrong),
-                "Caught": mean([not phone or phone.weak for phone in wrong]),
-                "Right ones flagged": mean(right),
-                "With advice": mean([move is not None for move in advice]),
-                "Advice right": mean([move in moves for move in advice if move]),
-            }
-        )
+        figures, flagged = _drilled(places, meant, rng)
+        advice = {
+            "With advice": mean([phone.move is not None for phone in flagged]),
+            "Advice right": mean([phone.move in moves for phone in flagged if phone.move]),
+        }
+        rows.append({"Said": said, "Scored as": meant} | figures | advice)
     record("coach-drills", rows, PERCENT)
+
+
+def other_drills() -> None:
+    """British English on GRID, and the others on Common Voice, whose sentences are read by eSpeak NG."""
+    takes = [t for t in grid(DATA) + common_voice(DATA) if t.scored and t.language != AMERICAN]
+    rng, rows = np.random.default_rng(0), []
+    for language in (language for language in LANGUAGES if language != AMERICAN):
+        own = [t for t in takes if language in (t.language, t.language.partition("-")[0])]
+        words = [word for take in own for word in _words_of(take)]
+        for texts in drills(language).values():
+            pair = list(read_target(texts[0], language=language).contrasts.values())
+            for meant, said in (pair, pair[::-1]):
+                places = _places(words, said)
+                enough = len(places) >= _FEWEST_WORDS
+                figures = _drilled(places, meant, rng, language=language)[0] if enough else {}
+                rows.append(
+                    {"Language": language, "Said": said, "Scored as": meant, "Words": len(places)} | figures
+                )
+    record("coach-other-drills", rows, PERCENT)
+
+
+def _words_of(take: SpeechTake) -> list[CutWord]:
+    samples, target = samples_of(take.path), attempts.target_of(take)
+    hearing = target and hear_target(Heard.of(samples, MODEL), target)
+    return attempts.cut_words(samples, hearing) if hearing else []
 
 
 def refusals() -> None:
@@ -257,4 +289,4 @@ def languages() -> None:
 
 
 if __name__ == "__main__":
-    run_parts([experts, vowels, drill_contrasts, refusals, words, languages])
+    run_parts([experts, vowels, drill_contrasts, other_drills, refusals, words, languages])

@@ -10,6 +10,7 @@ from scipy import signal
 
 from simulation import made
 from tonguetrace import TonguetraceError, assess, read_labels, sample_clip
+from tonguetrace.acoustics.tempo import stretched
 from tonguetrace.coaching.advice import POSTURE, advise
 from tonguetrace.coaching.drills import LANGUAGES, drills
 from tonguetrace.coaching.examples import example_of
@@ -76,6 +77,23 @@ def test_a_word_left_out_is_named_and_keeps_its_phones():
     missing = [(p.phone, p.heard, p.score) for p in result.phones if p.word == "big"]
     assert missing == [("B", "SIL", 0), ("IH", "SIL", 0), ("G", "SIL", 0)]
     assert "big" not in [word.label for word in result.tiers()["words"]]
+
+
+def test_a_word_left_out_is_named_although_another_is_said_badly():
+    result = against(made.TEXT.replace("red", "big red").replace("sells", "shoals"))
+    assert [word.text for word in result.word_verdicts if word.verdict == "left out"] == ["big"]
+
+
+def test_a_short_added_word_is_found_although_another_is_said_badly():
+    (added,) = against(made.TEXT.replace("to ", "").replace("sells", "shoals")).added
+    assert added.kind == "words" and added.start < WORDS["to"].end and WORDS["to"].start < added.end
+
+
+def test_slow_speech_is_no_fault_and_keeps_its_own_times(speech):
+    result = assess(stretched(speech, 16000, 2.5), sample_rate=16000, text=made.TEXT)
+    assert result.score > 0.9 and sum(phone.weak for phone in result.phones) <= 1
+    starts = [word.start / 2.5 for word in result.word_verdicts]
+    assert starts == pytest.approx([word.start for word in WORDS.values() if word.label], abs=0.06)
 
 
 def test_sounds_added_are_named():
@@ -182,6 +200,10 @@ def test_text_is_checked_without_a_recording(run, text, reading):
         ("for", 1, ("f", "ɹ"), True, "ə", True),
         ("ship", 1, ("ʃ", "p"), True, "i", False),
         ("ten", 2, ("ɛ", "m"), True, "m", True),
+        ("milk", 2, ("ɪ", "k"), True, "ʊ", True),
+        ("lake", 0, ("ə", "eɪ"), True, "w", False),
+        ("going", 3, ("ɪ", ""), True, "n", True),
+        ("sing", 2, ("ɪ", ""), True, "n", False),
     ],
 )
 def test_native_variants_are_accepted_only_where_natives_use_them(

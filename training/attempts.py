@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
-import av
 import numpy as np
 from scipy import signal
 
+from tonguetrace.acoustics.tempo import stretched
 from tonguetrace.coaching.drills import AMERICAN
 from tonguetrace.coaching.target import AMERICAN_SOUNDS, Target, read_target
 from tonguetrace.coaching.variants import WEAK_FORMS
 from tonguetrace.coaching.verdicts import Hearing
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.sound import SAMPLE_RATE, audio_frame, read_sound
+from tonguetrace.io.sound import SAMPLE_RATE, read_sound
 from tonguetrace.phonetics.inventory import distance
 from tonguetrace.phonetics.ipa import phone
 from tonguetrace.phonetics.words import Token, Word
@@ -27,6 +26,8 @@ _CONFUSED = [
     ).split()
 ]
 _SHORTEST_WORD = 0.22  # seconds; a shorter one, cut out, is hard even for a listener
+_RUNNING_VOWEL = 0.12  # seconds: the median in LibriSpeech's monosyllables
+_LONE_VOWEL, _SLOWEST = (0.13, 0.42), 4.0  # seconds that such a vowel lasts in a lone word; and times
 _FADE = np.linspace(0, 1, 80, dtype=np.float32)
 _HUSH = 10 ** (-50 / 20)  # of the voice's level: a quiet room
 
@@ -35,6 +36,7 @@ _HUSH = 10 ** (-50 / 20)  # of the voice's level: a quiet room
 class CutWord:
     samples: np.ndarray
     word: Word
+    vowel_length: float = 0.0  # seconds, of its longest vowel
 
 
 def samples_of(take: SpeechTake) -> np.ndarray:
@@ -67,7 +69,8 @@ def cut_words(samples: np.ndarray, hearing: Hearing) -> list[CutWord]:
             own = samples[round(said.start * SAMPLE_RATE) : round(said.end * SAMPLE_RATE)].copy()
             own[: len(_FADE)] *= _FADE
             own[-len(_FADE) :] *= _FADE[::-1]
-            words.append(CutWord(own, said.word))
+            vowel = max(sound.end - sound.start for sound in said.phones if phone(sound.symbol).is_vowel)
+            words.append(CutWord(own, said.word, vowel))
     return words
 
 
@@ -84,22 +87,14 @@ def spoken(words: Sequence[CutWord], rng: np.random.Generator) -> np.ndarray:
 
 
 def slowly(word: CutWord, rng: np.random.Generator) -> CutWord:
-    """As if said by itself, in a voice from a large man's to a child's."""
+    """As if said by itself, in a voice from a large man's to a child's.
+
+    People draw a lone word out as they please, so the vowel keeps only a part of its own length.
+    """
     resized = signal.resample_poly(word.samples, 20, rng.integers(19, 27)).astype(np.float32)
-    length = round(len(word.samples) * rng.uniform(1.0, 2.7))
-    graph = av.filter.Graph()
-    source = graph.add_abuffer(
-        sample_rate=SAMPLE_RATE, format="flt", layout="mono", time_base=Fraction(1, SAMPLE_RATE)
-    )
-    # FFmpeg's tempo filter can only halve the speed. It keeps back its last piece, so silence follows.
-    halves = [graph.add("atempo", f"{np.sqrt(len(resized) / length):.4f}") for _ in range(2)]
-    graph.link_nodes(source, *halves, graph.add("abuffersink")).configure()
-    graph.push(audio_frame(np.pad(resized, (0, SAMPLE_RATE // 2)), SAMPLE_RATE))
-    graph.push(None)
-    samples = np.zeros(0, np.float32)
-    while len(samples) < length:
-        samples = np.append(samples, graph.pull().to_ndarray()[0])
-    return CutWord(samples[:length], word.word)
+    wanted = np.exp(rng.uniform(*np.log(_LONE_VOWEL))) * np.sqrt(word.vowel_length / _RUNNING_VOWEL)
+    factor = np.clip(wanted / word.vowel_length, 1, _SLOWEST) * len(word.samples) / len(resized)
+    return CutWord(stretched(resized, SAMPLE_RATE, factor), word.word)
 
 
 def under(voice: np.ndarray, noise: np.ndarray, decibels: float) -> np.ndarray:

@@ -15,9 +15,10 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from tonguetrace.coaching.attempt import Heard
+from tonguetrace.acoustics.tempo import stretched
 from tonguetrace.coaching.drills import drills
 from tonguetrace.coaching.evidence import phone_scores
+from tonguetrace.coaching.heard import Heard
 from tonguetrace.coaching.report import posture
 from tonguetrace.coaching.target import Target, read_target
 from tonguetrace.coaching.verdicts import Hearing, hear_target
@@ -33,15 +34,16 @@ from training.attempts import CutWord, target_from
 from training.augment import SCORED_NOISES, babble, stretch_of
 from training.speech import SpeechTake, common_voice, librispeech, speechocean
 
-# How many of each, which together take under four minutes on one core.
+# How many of each, which together take about four minutes on one core.
 _LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 2000, 180, 140, 700, 240
-_OF_EACH_VOWEL = 180
+_OF_EACH_VOWEL, _NATIVES_FOR_WORDS = 280, 300
 # Of each kind of phone, in the two networks' losses.
 _SCORER_WEIGHTS = {"learner": 1.0, "native": 0.05, "swap": 0.05}
 _SWAPS_WEIGHTS = {"learner": 1.0, "native": 0.25, "swap": 3.0}
 _POOR_FLAGGED = 78  # per cent of the phones that experts scored under 1; fewer for speakers new to the model
 _ATTEMPTS_REFUSED = 0.8  # per cent, of attempts that are harder than most
-_VOWELS_C, _LENGTH_WEIGHT = 0.002, 8.0  # by the log loss on held-out training speakers
+_VOWELS_C = 0.005  # chosen on held-out training speakers
+_JITTER = 0.3  # of each input's spread, while a network learns; chosen on held-out training speakers
 _STEADY = 5  # frames; a shorter phone never reaches its target
 _FEWEST_POSTURES = 4
 
@@ -115,9 +117,17 @@ class _Gatherer:
             self.examples.add_postures(hearing)
             self._phrase(samples, hearing)
 
+    def more_words(self, takes: Sequence[SpeechTake]) -> None:
+        for take in takes:
+            samples, target = attempts.samples_of(take), attempts.target_of(take)
+            if target and (hearing := hear_target(Heard.of(samples, self.model), target)):
+                self.words += attempts.cut_words(samples, hearing)
+
     def learners(self, takes: Sequence[SpeechTake]) -> None:
         for number, take in enumerate(takes):
             samples, target = attempts.samples_of(take), attempts.target_of(take)
+            if number % 4 == 3:  # the model has learned these takes by heart, but not at this tempo
+                samples = stretched(samples, SAMPLE_RATE, self.rng.uniform(1.2, 2.0))
             heard = Heard.of(self._in_noise(samples) if number % 10 == 0 else samples, self.model)
             if not (target and (hearing := self.examples.attempt(heard, target))):
                 continue
@@ -163,19 +173,23 @@ class _Gatherer:
                     self.examples.attempt(heard, target, is_one=False)
 
     def slow_words(self, count: int) -> None:
-        """So many monosyllables with each vowel. Some also teach the scorer and the gate."""
+        """So many monosyllables with each vowel, mostly slowed. Some also teach the scorer and the gate."""
         places = [(cut, position) for cut in self.words if (position := only_vowel(cut.word)) is not None]
         for index, vowel in enumerate(VOWELS):
             own = [(cut, position) for cut, position in places if cut.word.phones[position] == vowel]
+            # The longer a vowel was, the nearer it came to its target.
+            lengths = np.array([cut.vowel_length for cut, _ in own])
             for number in range(count if own else 0):
-                cut, position = own[self.rng.integers(len(own))]
-                samples = attempts.spoken([attempts.slowly(cut, self.rng)], self.rng)
+                cut, position = own[self.rng.choice(len(own), p=lengths / lengths.sum())]
+                samples = attempts.spoken(
+                    [cut if number % 4 == 3 else attempts.slowly(cut, self.rng)], self.rng
+                )
                 heard = Heard.of(self._in_noise(samples) if number % 5 == 1 else samples, self.model)
                 if not (hearing := hear_target(heard, target_from([cut.word]))):
                     continue
                 if heard.is_vowel[frames := hearing.phones[position].frames].any():
                     self.examples.vowels.append((vowel_evidence(heard, frames), index))
-                if number % 6 == 0:
+                if number % 8 == 0:
                     self.examples.takes.append((hearing.attempt_evidence, True))
                     self.examples.native(hearing)
                     self.examples.swap(heard, [cut.word], self.rng)
@@ -219,7 +233,9 @@ def gather(model: Model, data: Path) -> Examples:
         return [open_takes[i] for i in np.unique(np.linspace(0, len(open_takes) - 1, count).astype(int))]
 
     gatherer = _Gatherer(model, data)
-    gatherer.natives(some(librispeech(data), _NATIVES))
+    natives = librispeech(data)
+    gatherer.natives(some(natives[::2], _NATIVES))
+    gatherer.more_words(some(natives[1::2], _NATIVES_FOR_WORDS))
     gatherer.learners(some(speechocean(data), _LEARNERS))
     gatherer.other_languages(some([t for t in common_voice(data) if t.language[:2] != "en"], _FOREIGN))
     gatherer.cut_words(_CUT_WORDS)
@@ -267,7 +283,7 @@ def fit_network(
     optimiser = torch.optim.AdamW([*hidden.parameters(), last], weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps)
     for batch in torch.randint(len(x), (steps, batch_size)):
-        active = hidden(x[batch] + 0.1 * torch.randn(batch_size, x.shape[1])).tanh()
+        active = hidden(x[batch] + _JITTER * torch.randn(batch_size, x.shape[1])).tanh()
         logits = (active.reshape(batch_size, members, units) * last[:, 1:]).sum(dim=2) + last[:, 0]
         wanted = y[batch, None].expand_as(logits)
         optimiser.zero_grad()
@@ -284,9 +300,8 @@ def fit_network(
 
 
 def fit_vowels(evidence: np.ndarray, vowels: np.ndarray) -> Mapping:
-    """Logistic regression. The vowel's length is penalised less than each of the model's many features."""
+    """Logistic regression."""
     centre, scale = evidence.mean(axis=0), evidence.std(axis=0) + 1e-6
-    scale[0] /= _LENGTH_WEIGHT
     fitted = LogisticRegression(C=_VOWELS_C, class_weight="balanced", max_iter=500).fit(
         (evidence - centre) / scale, vowels
     )

@@ -49,7 +49,7 @@ def follow_text(
             held = [posteriors.between(reached, np.inf)]
     if held:
         follower.finish(Posteriors.concatenate(held))
-    return Alignment(tuple(tokens), tuple(follower.words), _merged(follower.extra_speech))
+    return Alignment(tuple(tokens), tuple(follower.words), merged_stretches(follower.extra_speech))
 
 
 class _Follower:
@@ -141,11 +141,12 @@ class _Follower:
         return replace(word, phones=(word.phones[0]._replace(start=self.words[-1].end), *word.phones[1:]))
 
 
-def _merged(stretches: Iterable[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
+def merged_stretches(stretches: Iterable[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
+    """In order, and as one where no clear pause parts them."""
     merged: list[tuple[float, float]] = []
     for start, end in sorted(stretches):
         if merged and start - merged[-1][1] < _CLEAR_PAUSE:
-            start = merged.pop()[0]
+            start, end = merged[-1][0], max(end, merged.pop()[1])
         merged.append((round(start, 4), round(end, 4)))
     return tuple(merged)
 
@@ -163,7 +164,9 @@ def _without_chance_words(alignment: Alignment) -> Alignment:
             np.mean(confidences) > _CLEAR_CONFIDENCE and (is_apart or len(confidences) >= _ANCHOR_PHONES)
         ):
             by_chance += words
-    extra_speech = _merged([*alignment.extra_speech, *((word.start, word.end) for word in by_chance)])
+    extra_speech = merged_stretches(
+        [*alignment.extra_speech, *((word.start, word.end) for word in by_chance)]
+    )
     return Alignment(alignment.tokens, tuple(w for w in alignment.words if w not in by_chance), extra_speech)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tonguetrace.alignment.posteriors import STEP, inventory_of
-from tonguetrace.coaching.attempt import Heard
 from tonguetrace.coaching.evidence import is_attempt
+from tonguetrace.coaching.heard import Heard
 from tonguetrace.coaching.phones_heard import Place
 from tonguetrace.coaching.report import Report
 from tonguetrace.coaching.result import Assessment, Playback

@@ -6,7 +6,8 @@ None of them depends on the model's inventory. `training/coach.py` fits a small 
 import numpy as np
 
 from tonguetrace.alignment.posteriors import STEP
-from tonguetrace.coaching.attempt import Heard, WordsFound
+from tonguetrace.coaching.attempt import WordsFound
+from tonguetrace.coaching.heard import Heard
 from tonguetrace.coaching.phones_heard import FLOOR, PhoneHeard
 from tonguetrace.coaching.sounds import Sounds
 from tonguetrace.coaching.target import Target

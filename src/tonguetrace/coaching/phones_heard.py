@@ -9,7 +9,8 @@ import numpy as np
 
 from tonguetrace.alignment.posteriors import STEP
 from tonguetrace.alignment.result import AlignedPhone, AlignedWord
-from tonguetrace.coaching.attempt import Heard, WordsFound
+from tonguetrace.coaching.attempt import WordsFound
+from tonguetrace.coaching.heard import Heard
 from tonguetrace.coaching.hypotheses import SHORTEST, Between
 from tonguetrace.coaching.sounds import Sounds
 from tonguetrace.coaching.target import Target

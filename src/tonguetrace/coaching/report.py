@@ -7,7 +7,7 @@ import numpy as np
 
 from tonguetrace.alignment.result import AlignedWord
 from tonguetrace.coaching.advice import Advice, advise
-from tonguetrace.coaching.attempt import Heard
+from tonguetrace.coaching.heard import Heard
 from tonguetrace.coaching.phones_heard import PhoneHeard
 from tonguetrace.coaching.result import Added, Phone, WordVerdict
 from tonguetrace.coaching.target import Target, shown

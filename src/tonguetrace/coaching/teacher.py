@@ -3,7 +3,7 @@
 import numpy as np
 
 from tonguetrace.alignment.recognition import recognise
-from tonguetrace.coaching.attempt import Heard
+from tonguetrace.coaching.heard import Heard
 from tonguetrace.coaching.phones_heard import Place
 from tonguetrace.coaching.target import AMERICAN_SOUNDS, Target
 from tonguetrace.coaching.variants import Variants

@@ -1,7 +1,8 @@
 """What native speakers say in a phone's place, which is no fault.
 
 The English rules are the usual ones of the textbooks: weak forms, flapping, assimilation, the loss of
-a final t or d, and the mergers of American vowels.
+a final t or d, a dark l that is a vowel, a nasal that only colours its vowel, and the mergers of
+American vowels.
 """
 
 from typing import NamedTuple
@@ -38,6 +39,7 @@ _BEFORE: dict[str, dict[str, tuple[str, ...]]] = {
     **{labial: {"n": ("m",)} for labial in "pbm"},
     **{velar: {"n": ("ŋ",)} for velar in "kɡ"},
 }
+_BACK_ROUNDED = ("ɔ", "ɔː", "oʊ", "əʊ", "ʊ", "u", "uː")
 _UNASPIRATED = {"p": "b", "t": "d", "k": "ɡ"}
 _DEVOICED = {"z": "s", "v": "f", "d": "t", "ð": "θ", "d͡ʒ": "t͡ʃ"}
 
@@ -96,7 +98,19 @@ def _consonant_variants(symbol: str, context: Context) -> list[str]:
     is_between_vowels = (_is_vowel(context.before) or context.before == "ɹ") and _is_vowel(context.after)
     if symbol in ("t", "d") and is_between_vowels and (context.is_running or not is_last) and not is_first:
         others += ["ɾ", "d"]
+    if context.is_running and symbol == "l" and _closes_a_syllable(context):
+        others += ["ʊ", "oʊ", "w"]
+    if context.is_running and symbol == "ŋ" and is_last and _is_participle(context.word):
+        others.append("n")
     return others
+
+
+def _closes_a_syllable(context: Context) -> bool:
+    return context.position > 0 and _is_vowel(context.before) and not _is_vowel(context.after)
+
+
+def _is_participle(word: Word) -> bool:
+    return word.spelling.endswith("ing") and sum(map(_is_vowel, word.phones)) > 1
 
 
 def _may_drop(symbol: str, context: Context) -> bool:
@@ -106,4 +120,11 @@ def _may_drop(symbol: str, context: Context) -> bool:
         return False
     if symbol in ("t", "d") and context.position > 0:
         return context.before == "n" or not (_is_vowel(context.after) or context.after == SILENCE)
+    if symbol == "l":
+        return _closes_a_syllable(context) and context.before in _BACK_ROUNDED and context.after != SILENCE
+    if symbol in ("n", "m", "ŋ"):
+        is_last = context.position == len(context.word.phones) - 1
+        return _closes_a_syllable(context) and not is_last and context.after in _UNASPIRATED
+    if symbol == "ð":  # as in "in the" and "is that"
+        return context.word.spelling in WEAK_FORMS and context.before in ("n", "l", "z", "s")
     return symbol in ("h", "v") and context.word.spelling in WEAK_FORMS and context.before != SILENCE

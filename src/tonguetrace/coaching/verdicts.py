@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tonguetrace.coaching.attempt import Heard, WordsFound, find_words
+from tonguetrace.coaching.attempt import WordsFound, find_words
 from tonguetrace.coaching.drills import AMERICAN
 from tonguetrace.coaching.evidence import attempt_evidence, phone_evidence, phone_scores
+from tonguetrace.coaching.heard import Heard
 from tonguetrace.coaching.phones_heard import FLOOR, PhoneHeard, Place, SoundAdded, hear_phones
 from tonguetrace.coaching.sounds import Sounds, sounds_of
 from tonguetrace.coaching.target import Target

@@ -6,7 +6,7 @@ A model learns from running speech, where only tense vowels are long, so it take
 
 import numpy as np
 
-from tonguetrace.coaching.attempt import Heard
+from tonguetrace.coaching.heard import Heard
 from tonguetrace.model.mapping import Mapping
 from tonguetrace.phonetics.ipa import phone
 from tonguetrace.phonetics.words import Word

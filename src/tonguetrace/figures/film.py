@@ -10,6 +10,7 @@ from typing import BinaryIO
 import av
 import numpy as np
 
+from tonguetrace.acoustics.tempo import stretched
 from tonguetrace.figures.slide import Slide
 from tonguetrace.io.labels import Interval, labels_at
 from tonguetrace.io.paths import PathLike
@@ -22,7 +23,6 @@ from tonguetrace.tract.shapes import Scene
 FORMATS = {".mp4": (1080, 50), ".gif": (540, 25)}  # lines, and frames a second
 _POSES_AT_ONCE = 500
 _QUALITY = 24  # keeps the error of a frame some 48 dB under white, which no eye sees
-_HALF_WINDOW, _LEEWAY = 0.012, 0.007  # seconds: about one period of a low voice, and half of one
 _GIF_COLOURS = 255  # the last entry is left for the pixels that do not change
 
 
@@ -117,20 +117,4 @@ def _sound(film: Film) -> Sound | None:
         samples[max(position, 0) :][: len(inside)] = inside
         if (position := position + len(block)) >= len(samples):
             break
-    return Sound(samples if film.slow == 1 else _slowed(samples, rate, film.slow), rate)
-
-
-def _slowed(samples: np.ndarray, rate: int, factor: float) -> np.ndarray:
-    """Overlap and add windows, each taken where it best continues the one before (WSOLA).
-
-    FFmpeg's atempo does the same, but runs some 30 ms of the take ahead of the picture.
-    """
-    hop, leeway = round(_HALF_WINDOW * rate), round(_LEEWAY * rate)
-    window, length = np.hanning(2 * hop + 1)[:-1], round(len(samples) * factor)
-    padded = np.pad(samples, (hop + leeway, 4 * hop + leeway))
-    slowed, start = np.zeros(length + 3 * hop, np.float32), leeway
-    for place in range(0, length + hop, hop):
-        earliest, continuation = round(place / factor), padded[start + hop :][: 2 * hop]
-        start = earliest + int(np.correlate(padded[earliest:][: 2 * (hop + leeway)], continuation).argmax())
-        slowed[place : place + 2 * hop] += window * padded[start:][: 2 * hop]
-    return slowed[hop:][:length]
+    return Sound(samples if film.slow == 1 else stretched(samples, rate, film.slow), rate)

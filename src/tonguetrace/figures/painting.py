@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path
 from matplotlib.text import Annotation
-from matplotlib.transforms import Bbox, Transform
+from matplotlib.transforms import Affine2D, Bbox, Transform
 
 from tonguetrace.tract.colours import COLOURS
 from tonguetrace.tract.shapes import DASHES, LINE, KeyEntry, Scene, Shape, View
@@ -39,7 +39,7 @@ class Painting(Artist):
 
     def painter(self, renderer: RendererBase) -> "Painter":
         """For the place and size that it now has."""
-        transform = self.get_transform().get_affine().frozen()
+        transform = Affine2D(self.get_transform().get_affine().get_matrix())
         return Painter(renderer, self.scene, self.view.shapes, transform, self._frame.frozen())
 
 
