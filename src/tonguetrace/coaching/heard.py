@@ -14,7 +14,7 @@ from tonguetrace.model.file import Model
 from tonguetrace.motion.sync import moving_mean
 
 # A model learns from fluent readers, and takes a drawn-out vowel for another or for several.
-_USUAL_SYLLABLE = 0.25  # seconds: an unhurried native reader's
+_USUAL_SYLLABLE = 0.25  # seconds; most of LibriSpeech's readers take 0.18 to 0.27
 _NEAR_USUAL, _QUICKEST = 0.85, 0.45  # shares of a take's length; any quicker, and short consonants are lost
 _LEAST_LOG = -20.0
 
