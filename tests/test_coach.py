@@ -96,6 +96,12 @@ def test_slow_speech_is_no_fault_and_keeps_its_own_times(speech):
     assert starts == pytest.approx([word.start for word in WORDS.values() if word.label], abs=0.06)
 
 
+def test_a_real_slow_and_hesitant_learner_has_all_her_words_found(data):
+    text = "This girl she was everything I never was"
+    result = assess(data / "speechocean762/audio/096150011.opus", text=text)
+    assert [word.text for word in result.word_verdicts if word.end > word.start] == text.lower().split()
+
+
 def test_sounds_added_are_named():
     result = against(made.TEXT.replace("sells", "sell").replace("cats", "cat"))
     added = [(own.kind, result.word_verdicts[own.word_index].text) for own in result.added]

@@ -9,8 +9,10 @@ from typing import BinaryIO
 
 import av
 import numpy as np
+from matplotlib.colors import to_hex
 
 from tonguetrace.acoustics.tempo import stretched
+from tonguetrace.figures.painting import INKS
 from tonguetrace.figures.slide import Slide
 from tonguetrace.io.labels import Interval, labels_at
 from tonguetrace.io.paths import PathLike
@@ -67,7 +69,7 @@ def _images(film: Film, times: np.ndarray, lines: int, progress: Progress | None
 
 
 def _write_gif(file: BinaryIO, images: Iterator[np.ndarray], rate: int) -> None:
-    """All frames share the first one's palette, so nothing flickers. Its key shows every colour."""
+    """All frames share the first one's palette, so nothing flickers."""
     first = next(images)
     palette = _Palette(first)
     with av.open(file, "w", format="gif") as container:
@@ -80,11 +82,13 @@ def _write_gif(file: BinaryIO, images: Iterator[np.ndarray], rate: int) -> None:
 
 
 class _Palette:
-    """An image's commonest colours. Pillow's look-up is coarse, and would merge the drawing's pale tints."""
+    """The inks, and an image's commonest colours. Pillow's look-up would merge the drawing's pale tints."""
 
     def __init__(self, image: np.ndarray) -> None:
         codes, counts = np.unique(self._codes(image), return_counts=True)
-        self._colours = self._rgb(codes[counts.argsort()[::-1][:_GIF_COLOURS]])
+        inks = [int(to_hex(ink)[1:], 16) for ink in INKS.values()]
+        commonest = codes[counts.argsort()[::-1]].tolist()
+        self._colours = self._rgb(np.array(list(dict.fromkeys(inks + commonest))[:_GIF_COLOURS]))
         self._nearest = np.full(1 << 24, -1, np.int16)
 
     def frame(self, image: np.ndarray) -> av.VideoFrame:

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
+from matplotlib.path import Path
+from matplotlib.text import Annotation, Text
+from matplotlib.transforms import Bbox, IdentityTransform
 
 from tonguetrace.figures.painting import INKS, Painting, add_names, add_scale_bar, key_handles
 from tonguetrace.figures.plots import plain
@@ -17,6 +19,7 @@ _LEFT, _MIDDLE = 0.56, 0.77  # of the column of text, as shares of the width
 _TEXT: dict[str, Any] = {"ha": "center", "va": "center", "color": INKS["text"]}
 _TIERS = [(0.5, 30), (0.37, 58)]  # the height and the font size of each label
 _TIME = (0.24, 20)
+_GAP = 2.0  # points between a name and its line
 _LINE_SPACING = 1.7  # font sizes that a line of text may fill, with its accents
 
 
@@ -36,14 +39,15 @@ class Slide:
         if scene.front.shapes:
             views.append((figure.add_axes((0.61, 0.6, 0.32, 0.35)), scene.front))
         paintings = [Painting(axes, scene, view, poses[0]) for axes, view in views]
-        self._names = add_names(side, scene, poses[0], 14) if names else []
+        annotations = add_names(side, scene, poses[0], 14) if names else []
         add_scale_bar(side, scene, 15)
         _add_key(figure, scene, poses, caption)
-        for artist in (*paintings, *self._names):
+        for artist in (*paintings, *annotations):
             artist.set_animated(True)
         self._canvas.draw()
 
         self._renderer = self._canvas.get_renderer()
+        self._names = [_Name(annotation, self._renderer) for annotation in annotations]
         self._painters = [painting.painter(self._renderer) for painting in paintings]
         # Names may reach beyond the head.
         changing = [_region(figure, 0, 0, _LEFT, 1), *(axes.bbox.padded(1) for axes, _ in views[1:])]
@@ -57,13 +61,38 @@ class Slide:
             self._canvas.restore_region(background)
         for painter in self._painters:
             painter.paint(pose)
-        for annotation, name in zip(self._names, self._scene.names, strict=False):
-            annotation.xy = name.anchor.at(pose)[0]
-            annotation.draw(self._renderer)
+        for name, part in zip(self._names, self._scene.names, strict=False):
+            name.draw(part.anchor.at(pose)[0])
         for line, label in zip(self._labels, labels, strict=True):
             line.show(plain(label))
         self._time.show(f"{time:.2f} s")
         return np.asarray(self._canvas.buffer_rgba())
+
+
+class _Name:
+    """An annotation whose text is kept as pixels, since Matplotlib takes 2 ms to lay one out."""
+
+    def __init__(self, annotation: Annotation, renderer: RendererAgg) -> None:
+        assert annotation.axes is not None and annotation.arrow_patch is not None
+        self._renderer, self._to_pixels = renderer, annotation.axes.transData.frozen()
+        self._pen = renderer.new_gc()
+        self._pen.set_foreground(INKS["text"])
+        self._pen.set_linewidth(annotation.arrow_patch.get_linewidth())
+        self._pen.set_snap(False)
+        annotation.update_positions(renderer)
+        self._box = Text.get_window_extent(annotation, renderer).padded(renderer.points_to_pixels(_GAP))
+        blank = RendererAgg(renderer.width, renderer.height, renderer.dpi)
+        Text.draw(annotation, blank)
+        (self._left, self._bottom), (right, top) = self._box.get_points().clip(0).astype(int).tolist()
+        self._pixels = np.asarray(blank.buffer_rgba())[::-1][self._bottom : top, self._left : right].copy()
+
+    def draw(self, anchor: np.ndarray) -> None:
+        """With a line from the edge of the text to `anchor`, in the scene's units."""
+        middle, end = self._box.get_points().mean(axis=0), self._to_pixels.transform(anchor)
+        half_boxes = max(np.abs(2 * (end - middle) / self._box.size).max(), 1)
+        leader = Path([middle + (end - middle) / half_boxes, end])
+        self._renderer.draw_path(self._pen, leader, IdentityTransform())
+        self._renderer.draw_image(self._pen, self._left, self._bottom, self._pixels)
 
 
 class _Line:
