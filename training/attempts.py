@@ -26,8 +26,6 @@ _CONFUSED = [
     ).split()
 ]
 _SHORTEST_WORD = 0.22  # seconds; a shorter one, cut out, is hard even for a listener
-_RUNNING_VOWEL = 0.12  # seconds: the median in LibriSpeech's monosyllables
-_LONE_VOWEL, _SLOWEST = (0.13, 0.42), 4.0  # seconds that such a vowel lasts in a lone word; and times
 _FADE = np.linspace(0, 1, 80, dtype=np.float32)
 _HUSH = 10 ** (-50 / 20)  # of the voice's level: a quiet room
 
@@ -36,7 +34,6 @@ _HUSH = 10 ** (-50 / 20)  # of the voice's level: a quiet room
 class CutWord:
     samples: np.ndarray
     word: Word
-    vowel_length: float = 0.0  # seconds, of its longest vowel
 
 
 def samples_of(take: SpeechTake) -> np.ndarray:
@@ -69,8 +66,7 @@ def cut_words(samples: np.ndarray, hearing: Hearing) -> list[CutWord]:
             own = samples[round(said.start * SAMPLE_RATE) : round(said.end * SAMPLE_RATE)].copy()
             own[: len(_FADE)] *= _FADE
             own[-len(_FADE) :] *= _FADE[::-1]
-            vowel = max(sound.end - sound.start for sound in said.phones if phone(sound.symbol).is_vowel)
-            words.append(CutWord(own, said.word, vowel))
+            words.append(CutWord(own, said.word))
     return words
 
 
@@ -89,11 +85,10 @@ def spoken(words: Sequence[CutWord], rng: np.random.Generator) -> np.ndarray:
 def slowly(word: CutWord, rng: np.random.Generator) -> CutWord:
     """As if said by itself, in a voice from a large man's to a child's.
 
-    People draw a lone word out as they please, so the vowel keeps only a part of its own length.
+    All vowels are slowed alike, or the marks of slowing would tell the short ones from the long.
     """
     resized = signal.resample_poly(word.samples, 20, rng.integers(19, 27)).astype(np.float32)
-    wanted = np.exp(rng.uniform(*np.log(_LONE_VOWEL))) * np.sqrt(word.vowel_length / _RUNNING_VOWEL)
-    factor = np.clip(wanted / word.vowel_length, 1, _SLOWEST) * len(word.samples) / len(resized)
+    factor = rng.uniform(1.0, 2.7) * len(word.samples) / len(resized)
     return CutWord(stretched(resized, SAMPLE_RATE, factor), word.word)
 
 

@@ -36,13 +36,13 @@ from training.speech import SpeechTake, common_voice, librispeech, speechocean
 
 # How many of each, which together take about four minutes on one core.
 _LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 2000, 180, 140, 700, 240
-_OF_EACH_VOWEL, _NATIVES_FOR_WORDS = 280, 300
+_OF_EACH_VOWEL, _NATIVES_FOR_WORDS = 240, 300
 # Of each kind of phone, in the two networks' losses.
 _SCORER_WEIGHTS = {"learner": 1.0, "native": 0.05, "swap": 0.05}
 _SWAPS_WEIGHTS = {"learner": 1.0, "native": 0.25, "swap": 3.0}
 _POOR_FLAGGED = 78  # per cent of the phones that experts scored under 1; fewer for speakers new to the model
 _ATTEMPTS_REFUSED = 0.8  # per cent, of attempts that are harder than most
-_VOWELS_C = 0.005  # chosen on held-out training speakers
+_VOWELS_C, _LENGTH_WEIGHT = 0.002, 8.0  # by the log loss on held-out training speakers
 _JITTER = 0.3  # of each input's spread, while a network learns; chosen on held-out training speakers
 _STEADY = 5  # frames; a shorter phone never reaches its target
 _FEWEST_POSTURES = 4
@@ -173,17 +173,13 @@ class _Gatherer:
                     self.examples.attempt(heard, target, is_one=False)
 
     def slow_words(self, count: int) -> None:
-        """So many monosyllables with each vowel, mostly slowed. Some also teach the scorer and the gate."""
+        """So many monosyllables with each vowel. Some also teach the scorer and the gate."""
         places = [(cut, position) for cut in self.words if (position := only_vowel(cut.word)) is not None]
         for index, vowel in enumerate(VOWELS):
             own = [(cut, position) for cut, position in places if cut.word.phones[position] == vowel]
-            # The longer a vowel was, the nearer it came to its target.
-            lengths = np.array([cut.vowel_length for cut, _ in own])
             for number in range(count if own else 0):
-                cut, position = own[self.rng.choice(len(own), p=lengths / lengths.sum())]
-                samples = attempts.spoken(
-                    [cut if number % 4 == 3 else attempts.slowly(cut, self.rng)], self.rng
-                )
+                cut, position = own[self.rng.integers(len(own))]
+                samples = attempts.spoken([attempts.slowly(cut, self.rng)], self.rng)
                 heard = Heard.of(self._in_noise(samples) if number % 5 == 1 else samples, self.model)
                 if not (hearing := hear_target(heard, target_from([cut.word]))):
                     continue
@@ -300,8 +296,9 @@ def fit_network(
 
 
 def fit_vowels(evidence: np.ndarray, vowels: np.ndarray) -> Mapping:
-    """Logistic regression."""
+    """Logistic regression. The vowel's length is penalised less than each of the model's many features."""
     centre, scale = evidence.mean(axis=0), evidence.std(axis=0) + 1e-6
+    scale[0] /= _LENGTH_WEIGHT
     fitted = LogisticRegression(C=_VOWELS_C, class_weight="balanced", max_iter=500).fit(
         (evidence - centre) / scale, vowels
     )

@@ -74,7 +74,7 @@ class _Name:
 
     def __init__(self, annotation: Annotation, renderer: RendererAgg) -> None:
         assert annotation.axes is not None and annotation.arrow_patch is not None
-        self._renderer, self._to_pixels = renderer, annotation.axes.transData.frozen()
+        self._renderer, self._to_pixels = renderer, annotation.axes.transData
         self._pen = renderer.new_gc()
         self._pen.set_foreground(INKS["text"])
         self._pen.set_linewidth(annotation.arrow_patch.get_linewidth())
