@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
+import av
 import numpy as np
 from scipy import signal
 
-from tonguetrace.acoustics.tempo import stretched
 from tonguetrace.coaching.drills import AMERICAN
 from tonguetrace.coaching.target import AMERICAN_SOUNDS, Target, read_target
 from tonguetrace.coaching.variants import WEAK_FORMS
 from tonguetrace.coaching.verdicts import Hearing
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.io.sound import SAMPLE_RATE, read_sound
+from tonguetrace.io.sound import SAMPLE_RATE, audio_frame, read_sound
 from tonguetrace.phonetics.inventory import distance
 from tonguetrace.phonetics.ipa import phone
 from tonguetrace.phonetics.words import Token, Word
@@ -83,13 +84,22 @@ def spoken(words: Sequence[CutWord], rng: np.random.Generator) -> np.ndarray:
 
 
 def slowly(word: CutWord, rng: np.random.Generator) -> CutWord:
-    """As if said by itself, in a voice from a large man's to a child's.
-
-    All vowels are slowed alike, or the marks of slowing would tell the short ones from the long.
-    """
+    """As if said by itself, in a voice from a large man's to a child's."""
     resized = signal.resample_poly(word.samples, 20, rng.integers(19, 27)).astype(np.float32)
-    factor = rng.uniform(1.0, 2.7) * len(word.samples) / len(resized)
-    return CutWord(stretched(resized, SAMPLE_RATE, factor), word.word)
+    length = round(len(word.samples) * rng.uniform(1.0, 2.7))
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(
+        sample_rate=SAMPLE_RATE, format="flt", layout="mono", time_base=Fraction(1, SAMPLE_RATE)
+    )
+    # FFmpeg's tempo filter can only halve the speed. It keeps back its last piece, so silence follows.
+    halves = [graph.add("atempo", f"{np.sqrt(len(resized) / length):.4f}") for _ in range(2)]
+    graph.link_nodes(source, *halves, graph.add("abuffersink")).configure()
+    graph.push(audio_frame(np.pad(resized, (0, SAMPLE_RATE // 2)), SAMPLE_RATE))
+    graph.push(None)
+    samples = np.zeros(0, np.float32)
+    while len(samples) < length:
+        samples = np.append(samples, graph.pull().to_ndarray()[0])
+    return CutWord(samples[:length], word.word)
 
 
 def under(voice: np.ndarray, noise: np.ndarray, decibels: float) -> np.ndarray:

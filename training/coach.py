@@ -34,9 +34,9 @@ from training.attempts import CutWord, target_from
 from training.augment import SCORED_NOISES, babble, stretch_of
 from training.speech import SpeechTake, common_voice, librispeech, speechocean
 
-# How many of each, which together take about four minutes on one core.
+# How many of each, which together take under four minutes on one core.
 _LEARNERS, _NATIVES, _FOREIGN, _CUT_WORDS, _NOISES = 2000, 180, 140, 700, 240
-_OF_EACH_VOWEL, _NATIVES_FOR_WORDS = 240, 300
+_OF_EACH_VOWEL = 180
 # Of each kind of phone, in the two networks' losses.
 _SCORER_WEIGHTS = {"learner": 1.0, "native": 0.05, "swap": 0.05}
 _SWAPS_WEIGHTS = {"learner": 1.0, "native": 0.25, "swap": 3.0}
@@ -117,12 +117,6 @@ class _Gatherer:
             self.examples.add_postures(hearing)
             self._phrase(samples, hearing)
 
-    def more_words(self, takes: Sequence[SpeechTake]) -> None:
-        for take in takes:
-            samples, target = attempts.samples_of(take), attempts.target_of(take)
-            if target and (hearing := hear_target(Heard.of(samples, self.model), target)):
-                self.words += attempts.cut_words(samples, hearing)
-
     def learners(self, takes: Sequence[SpeechTake]) -> None:
         for number, take in enumerate(takes):
             samples, target = attempts.samples_of(take), attempts.target_of(take)
@@ -185,7 +179,7 @@ class _Gatherer:
                     continue
                 if heard.is_vowel[frames := hearing.phones[position].frames].any():
                     self.examples.vowels.append((vowel_evidence(heard, frames), index))
-                if number % 8 == 0:
+                if number % 6 == 0:
                     self.examples.takes.append((hearing.attempt_evidence, True))
                     self.examples.native(hearing)
                     self.examples.swap(heard, [cut.word], self.rng)
@@ -229,9 +223,7 @@ def gather(model: Model, data: Path) -> Examples:
         return [open_takes[i] for i in np.unique(np.linspace(0, len(open_takes) - 1, count).astype(int))]
 
     gatherer = _Gatherer(model, data)
-    natives = librispeech(data)
-    gatherer.natives(some(natives[::2], _NATIVES))
-    gatherer.more_words(some(natives[1::2], _NATIVES_FOR_WORDS))
+    gatherer.natives(some(librispeech(data), _NATIVES))
     gatherer.learners(some(speechocean(data), _LEARNERS))
     gatherer.other_languages(some([t for t in common_voice(data) if t.language[:2] != "en"], _FOREIGN))
     gatherer.cut_words(_CUT_WORDS)

@@ -53,19 +53,15 @@ class Heard:
         return self.is_speech.sum() * STEP / syllables if syllables else _USUAL_SYLLABLE
 
     def _averaged_with(self, quick: "Heard", factor: float) -> "Heard":
-        """On this one's clock, and with this one's motion."""
+        """On this one's clock, and with this one's motion and features: lone vowels are learned slow."""
 
         def mean(own: np.ndarray | None, theirs: np.ndarray | None) -> np.ndarray:
             assert own is not None and theirs is not None
             return (own + _rows_at(theirs, factor * np.arange(len(own)))) / 2
 
         phones = mean(*(heard.posteriors.phones.clip(_LEAST_LOG) for heard in (self, quick)))
-        estimate = replace(
-            self.estimate,
-            goodness=mean(self.estimate.goodness, quick.estimate.goodness),
-            features=mean(self.estimate.features, quick.estimate.features),
-        )
         phones -= np.log(np.exp(phones).sum(axis=1, keepdims=True))
+        estimate = replace(self.estimate, goodness=mean(self.estimate.goodness, quick.estimate.goodness))
         return Heard(estimate, replace(self.posteriors, phones=phones), self.levels)
 
     @cached_property
