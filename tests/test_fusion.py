@@ -151,6 +151,14 @@ def test_sensors_that_lie_as_no_head_has_them_or_in_pixels_are_refused(speech, c
             invert(speech, sample_rate=16000, face=face)
 
 
+def test_heights_in_cm_with_no_unit_are_named_and_not_drawn(speech, clean, caplog):
+    in_cm = Tracks(clean.time, {"mouth_height": clean["lip_aperture"] / 10})
+    assert invert(speech, sample_rate=16000, face=in_cm).origin.estimated_from == "sound"
+    assert "mouth_height (cm)" in caplog.text
+    in_mm = Tracks(clean.time, {"mouth_height": clean["lip_aperture"]})
+    assert invert(speech, sample_rate=16000, face=in_mm).origin.estimated_from == "both"
+
+
 @pytest.fixture(scope="module")
 def with_appearance(face):
     cycles = np.outer(face.time, 2 * np.pi * np.linspace(1, 4, len(APPEARANCE)))

@@ -24,6 +24,7 @@ from tonguetrace.tracks import Tracks, frame_times
 
 _WHILE_SPEAKING = np.array([1.0, 0.15, 0.65])  # the flags' means in read speech, for a film with no sound
 _STILL, _SPEAKING = 0.3, 0.8  # mm a frame: the tracker's jitter, and lips in speech
+_FOLLOWS, _LEAST_OPENING = 0.5, 2.5  # r with the sound; and mm, which is less than any speaker opens
 _FRAMES_A_STRETCH = 300  # as many as a window of sound gives
 
 
@@ -91,7 +92,16 @@ def _agreement(face: Tracks, heard: Estimate, model: Model, name: str) -> agreem
     seen = centred(face).at(heard.time).array()
     if np.isnan(seen).all():
         raise NoFaceError(f"{name}: shows no face during the sound")
-    return agreement.judge(heard, seen, model)
+    verdict = agreement.judge(heard, seen, model)
+    if verdict.correlation > _FOLLOWS and "mouth_height" in face and "mouth_width" not in face:
+        # With no width to give the scale away, only the sound tells small numbers from a still mouth.
+        low, high = np.nanpercentile(seen[:, fusion.HEIGHT], [2, 98])
+        if high - low < _LEAST_OPENING:
+            raise NoFaceError(
+                f"{name}: mouth_height follows the speech, but by only {high - low:.2g} mm "
+                "(if it is in another unit, put that in the header: mouth_height (cm))"
+            )
+    return verdict
 
 
 def _in_step(face: Tracks, verdict: agreement.Agreement, name: str) -> Tracks:
