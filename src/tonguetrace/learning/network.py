@@ -91,7 +91,7 @@ class Encoder(nn.Module):
     def levels(self, spectra: Tensor) -> list[Tensor]:
         values = self.stem(_hold_ends(spectra, 2)[:, :-1])
         rates = torch.exp(-math.log(10000) * torch.arange(WIDTH // 2) / (WIDTH // 2 - 1))
-        angles = torch.arange(values.shape[1])[:, None] * rates
+        angles = (torch.arange(values.shape[1])[:, None] * rates).to(values.device)
         values = values + torch.cat([angles.sin(), angles.cos()], dim=1)
         levels = []
         for block, norm in zip(self.blocks, self.norms, strict=True):
