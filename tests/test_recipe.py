@@ -103,11 +103,11 @@ def test_every_letter_of_the_ipa_has_a_target(composer):
     ("symbol", "gap"), [("p", "lip_aperture"), ("n", "tip"), ("k", "body"), ("q", "body")]
 )
 def test_the_read_out_closes_what_is_heard_as_closed(composer, symbol, gap):
-    figures = closure_figures(composer) | {"mix": np.eye(12), "offset": np.zeros(12)}
-    states = torch.zeros(1, 9, THIRDS, len(INVENTORY))
-    states[:, :, 1, INVENTORY.index(symbol)] = 1
+    figures = closure_figures(composer) | {"mix": np.eye(12), "offset": np.zeros(12), "fairness": 1.0}
+    phones, thirds = torch.eye(len(INVENTORY))[INVENTORY.index(symbol)], torch.eye(THIRDS)[1]
+    heard = {"phones": phones.log().expand(1, 9, -1), "thirds": thirds.log().expand(1, 9, 2, -1)}
     short_of_it = torch.tensor(0.3 * composer.target(symbol).position[0, :12]).float().expand(1, 9, 12)
-    closed = ReadOut(figures).mean({"basis": short_of_it, "states": states.flatten(2)})
+    closed = ReadOut(figures).mean(heard | {"basis": short_of_it})
     tracks = Tracks.from_array(
         np.arange(2.0), REST + np.r_[short_of_it[0, :1], closed[0, :1]], targets.SENSORS
     )

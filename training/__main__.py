@@ -10,6 +10,7 @@ from training.stages import Stages
 from training.targets import TABLE
 
 _ROUNDS = (1200, 8000)  # steps of training, each on an alignment by the network before it
+_LAST_ROUND = 12_000  # steps from the average of those
 
 
 def main(data: Path, cache: Path) -> None:
@@ -22,9 +23,10 @@ def main(data: Path, cache: Path) -> None:
         labelled = run(f"labels{number}", "training.align:label", data, decoded, *networks[-1:])
         prepared = run(f"teaching{number}", "training.teaching:prepare", data, decoded, labelled, TABLE)
         inputs = data, decoded, prepared, steps, *networks[-1:]
-        networks.append(run(f"network{number}", "training.listener:train_listener", *inputs))
-    network = run("network", "training.listener:average", *networks)
+        networks.append(run(f"network{number}", "training.rounds:train_round", *inputs))
+    averaged = run("averaged", "training.rounds:average", *networks)
     speech = data, decoded, prepared
+    network = run("network", "training.rounds:train_last_round", *speech, _LAST_ROUND, averaged)
     figures = run("figures", "training.read_out:find_figures", *speech, network)
     stream = run("stream", "training.stream:train_stream", *speech, network, figures)
     of_sound = run("sound", "training.assemble:assemble_models", data, network, figures, stream)

@@ -48,9 +48,9 @@ class Augmenter:
     def __call__(self, sound: np.ndarray) -> np.ndarray:
         """In some place, on some channel."""
         rng = self.rng
-        if rng.random() < 0.28:
+        if rng.random() < 0.3:
             sound = self._in_a_room(sound)
-        if rng.random() < 0.22:
+        if rng.random() < 0.27:
             sound = add_noise(sound, self._crowd(len(sound), rng.integers(3, 9)), rng.uniform(-2, 22))
         elif rng.random() < 0.4:
             sound = add_noise(sound, self._noise(len(sound)), rng.uniform(-2, 40))

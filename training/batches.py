@@ -17,9 +17,9 @@ from training.teaching import load_frames, pause_frame, token_starts
 
 # Many voices and languages matter more than many minutes of one.
 _SHARES = {
-    "common-voice": 0.42,
-    "librispeech": 0.29,
-    "speechocean762": 0.21,
+    "common-voice": 0.49,
+    "librispeech": 0.23,
+    "speechocean762": 0.2,
     "festvox-ru": 0.025,
     "asterisk": 0.02,
     "ipa-sounds": 0.025,
@@ -27,10 +27,11 @@ _SHARES = {
 }
 # Speed changes the tract's length and the pitch together: up to a child's, down to a large man's.
 _SPEEDS = (0.86, 1.22)
-_TEMPOS = (0.5, 1.15)  # words said alone are slow
-_AROUND_A_RARE_SOUND = 0.25  # share of stretches, for which each sound is about as likely as any other
+_TEMPOS = (0.4, 1.15)  # words said alone are slow
+_AROUND_A_RARE_SOUND = 0.35  # share of stretches, for which each sound is about as likely as any other
 _FEWEST_TOKENS = 400  # rarer sounds than this are not repeated more, or they would be learned by heart
 _SPLICED = 0.25  # share of stretches
+_BACKWARD = 0.08  # speech played backward has sounds in orders that its own language forbids
 _VOWEL_END = 14  # frames in which the velum opens ahead of a nasal
 _SPLICE_REACH = 12  # joins between which a stretch may jump, so that it stays with one speaker
 
@@ -73,7 +74,8 @@ class Examples:
         sound = fft.irfft(fft.rfft(sound), length)
         centres = np.round(np.arange(count) * tempo * HOP).astype(int)
         frames = self._taught(source)[np.round(centres * taken / length / HOP).astype(int)]
-        return log_mel(self._degraded(sound, frames, centres), centres), frames
+        spectra = log_mel(self._degraded(sound, frames, centres), centres)
+        return (spectra[::-1], frames[::-1]) if rng.random() < _BACKWARD else (spectra, frames)
 
     def _taught(self, source: np.ndarray) -> np.ndarray:
         """An oral vowel's end teaches nasality only before a splice, where the next sound cannot tell."""

@@ -29,7 +29,7 @@ _FRONT = {"tongue_body_z": 1.0, "tongue_dorsum_z": 0.6, "tongue_tip_z": 0.3}
 _BACK = {"tongue_dorsum_z": 1.0, "tongue_body_z": 0.5}
 _UVULAR = {"tongue_dorsum_z": 1.0} | {f"{point}_x": -0.6 for point in POINTS[:3]}
 # In mm. Tissue gives way in a closure, friction needs a narrow gap, and any airflow needs some.
-_CONTACT, _CHANNEL, _PASSAGE = -0.3, 1.2, 1.1
+_CONTACT, _CHANNEL, _PASSAGE = -1.2, 1.2, 1.1
 _REACHED, _SCATTER = 0.75, 2.5  # the share of a target that speech reaches, and mm about that
 
 

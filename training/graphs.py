@@ -18,8 +18,9 @@ SPEECH_OUTPUTS = ("mean", "spread", "flags", *EXTRAS)
 # the head's paths, which are the sharpest, the linear ones, and the slow part of those.
 PATH_SETS = 3
 # The chances from which a closure, or a passage, is begun, and at which it is made in full. A brief
-# closure never gets a high one. These were chosen on Common Voice's training clips.
-_CLOSING, _OPENING = (0.02, 0.38), (0.01, 0.1)
+# closure never gets a high one. These were chosen on Common Voice's training clips. A steeper
+# rise closes more tokens, but makes the tongue jump with small changes in the sound.
+_CLOSING, _OPENING = (0.0, 0.53), (0.015, 0.15)
 
 
 def _blurred(values: Tensor, width: float) -> Tensor:
@@ -59,12 +60,19 @@ class ReadOut(_Figures):
             Constrictions(figures, "passages."),
         )
 
+    def states(self, heard: dict[str, Tensor]) -> Tensor:
+        """The chance of each third of each phone, in a language that is less like the teaching speech."""
+        weighed = heard["phones"].exp() * self.fairness
+        phones = weighed / weighed.sum(dim=2, keepdim=True)
+        return (heard["thirds"][:, :, 0, :, None].exp() * phones[:, :, None]).flatten(2)
+
     def mean(self, heard: dict[str, Tensor]) -> Tensor:
         mean, closures, passages = heard["basis"] @ self.mix + self.offset, self.closures, self.passages
+        states = self.states(heard)
         # Each step is blurred, or a small change in a chance would make the tongue jump.
-        closing = _blurred(_ramp(_blurred(heard["states"] @ closures.holds, 1), *_CLOSING), 0.8)
+        closing = _blurred(_ramp(_blurred(states @ closures.holds, 1), *_CLOSING), 0.8)
         mean = mean + _blurred(closing * closures.gaps(mean).clamp(min=0), 0.5) @ closures.movements
-        opening = _blurred(_ramp(heard["states"] @ passages.holds, *_OPENING), 0.8)
+        opening = _blurred(_ramp(states @ passages.holds, *_OPENING), 0.8)
         return mean + _blurred(opening * passages.gaps(mean).clamp(max=0), 0.82) @ passages.movements
 
     def variances(self, heard: dict[str, Tensor], mean: Tensor) -> Tensor:
@@ -119,7 +127,6 @@ class SpeechGraph(torch.nn.Module):
             "basis": torch.cat(
                 [paths, _blurred(linear, 1), _blurred(linear, 5), _blurred(phones, 1.5)], dim=2
             ),
-            "states": (thirds[:, :, 0, :, None].exp() * phones[:, :, None]).flatten(2),
             "variance": (variance + shared) / 2,
             "pause": pause,
         }

@@ -29,18 +29,25 @@ TONGUE, JAW, LIPS = [0, 1, 2, 3, 4, 5], [6, 7], [8, 9, 10, 11]
 _BASIS = PATH_SETS * PATHS + len(INVENTORY)
 # The network's share of each channel, against stem-e2va's. That has no jaw sensor, and its tip
 # sensor sits further back than other corpora have it.
-_OWN_SHARE = np.array([0.35, 0.55, 0.35, 0.35, 0.35, 0.35, 1, 1, 0.7, 0.7, 0.7, 0.7])
+_OWN_SHARE = np.array([0.35, 0.55, 0.35, 0.35, 0.35, 0.35, 1, 1, 0.85, 0.7, 0.85, 0.7])
 # These were chosen on the same texts, with the figures from one speaker and the score from the other.
 _HEAD_SHARE = 0.6  # against the linear paths, which are less sharp
 # Of HPRC's slopes, for the formants and for how this token's differ from its vowel's usual ones.
 # The paths hold the rest already.
 _FORMANT_SHARE, _TOKEN_SHARE = 0.6, 0.4
+# More of F1 for the body's height, which would else follow F2 as much: of its path, and of the token's own.
+_HEIGHTS, _HEIGHT_SHARES = [3, 5], (0.4, 0.3)
+_SMOOTH_PATHS = PATHS  # where the linear paths start in the basis
+_PROTRUSIONS, _ROUNDING_SHARE = [8, 10], 0.4
 _EVERY_NTH_TAKE = 40  # of the open speech, to find its mean
 _SHRINKAGE = 0.02  # of the ridge regression, for each frame
 _PHONE_SCALE = 10.0  # a phone's own offset is shrunk as if it were a path of this many mm
 # In the X-Ray Microbeam postures the jaw ranges this share of the lower lip.
 _JAW_PER_LOWER_LIP = np.array([0.35, 0.65])
 _WELL_KNOWN = 60.0  # seconds of a sound in the teaching speech, at which half its strangeness is gone
+# Most of the teaching speech is English, which makes the network doubt every other sound. This power
+# of a sound's frequency is divided out before closures are made. Chosen on Common Voice's training clips.
+_FAIRNESS, _LEAST_SECONDS = 0.6, 10.0
 _LEAST_SHARES = (
     0.1,
     0.15,
@@ -95,7 +102,7 @@ def open_speech(graph: SpeechGraph, examples: Examples, data: Path) -> OpenSpeec
 @torch.no_grad()
 def hear(graph: SpeechGraph, samples: np.ndarray) -> Heard:
     heard = graph.hear(torch.from_numpy(FRONT_END.spectra(samples.astype(np.float32)))[None])
-    return {name: heard[name] for name in ("basis", "states", "variance", "pause")}
+    return {name: heard[name] for name in ("basis", "phones", "thirds", "variance", "pause")}
 
 
 def hear_takes(
@@ -126,11 +133,18 @@ def read_out_figures(
     figures = closure_figures(composer) | {
         "mix": mix,
         "offset": -known.mean_basis @ mix,
+        "fairness": fairness(known.seconds),
         "total_variance": total,
         "freedom": spreads**2,
         "strangeness": np.outer(_WELL_KNOWN / (_WELL_KNOWN + known.seconds), total),
     }
     return figures | _variance_figures(ReadOut(figures), clean + degraded)
+
+
+def fairness(seconds: np.ndarray) -> np.ndarray:
+    """A factor for each sound's chance, with a mean of 1 over speech. A pause's is 1."""
+    factors, is_sound = (seconds + _LEAST_SECONDS) ** -_FAIRNESS, np.arange(len(seconds)) != INVENTORY.silence
+    return np.where(is_sound, factors / np.average(factors, weights=seconds * is_sound), 1)
 
 
 def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
@@ -148,10 +162,29 @@ def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
         blend = share * own[:, channels] / sizes[0] + (1 - share) * sensed / sizes[1]
         mix[:, channels] = blend / (basis @ blend).std(axis=0) * size[channels]
     mix[TOKEN_PATHS] += _TOKEN_SHARE * _formant_slopes(known)
+    for path, share in zip((FORMANT_PATHS.start, TOKEN_PATHS.start), _HEIGHT_SHARES, strict=True):
+        mix[_SMOOTH_PATHS + path, _HEIGHTS] += share * _formant_slopes(known)[0, _HEIGHTS]
+    mix[:, _PROTRUSIONS] = _with_rounding(mix, basis)
     # msak0 moves his jaw little. Give it the range that goes with the lower lip's.
     ranges = (basis @ mix).std(axis=0)
     mix[:, JAW] *= _JAW_PER_LOWER_LIP * ranges[LIPS[2:]] / ranges[JAW]
     return mix
+
+
+def _with_rounding(mix: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """The protrusions' columns, at the same range, with a share of each vowel's and /w/'s own target.
+
+    The paths alone blur rounding, since the jaw moves the lower lip forward as far as rounding does.
+    """
+    composer, columns = Composer(TargetTable.load()), mix[:, _PROTRUSIONS].copy()
+    for symbol, sound in INVENTORY.phones.items():
+        if sound.is_vowel or sound.rounded:
+            target = composer.target(symbol).position[1, _PROTRUSIONS]
+            columns[PATH_SETS * PATHS + INVENTORY.index(symbol)] += _ROUNDING_SHARE * target
+    # Nearly every /w/ was taught with msak0's, who rounds less than the vowels beside it are composed.
+    lacking = composer.target("w").position - composer.target("w", english=True).position
+    columns[PATH_SETS * PATHS + INVENTORY.index("w")] += lacking[1, _PROTRUSIONS]
+    return columns * (basis @ mix[:, _PROTRUSIONS]).std(axis=0) / (basis @ columns).std(axis=0)
 
 
 def _pooled(takes: list[HeardTake]) -> tuple[np.ndarray, np.ndarray]:

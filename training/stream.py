@@ -24,7 +24,6 @@ DELAY = 3  # frames that the network hears past the one that it answers for
 STREAM_OUTPUTS = ("mean", "spread", "flags", "next_state")
 _HOURS, _STEPS = 7, 4000
 _FRAMES, _CROP, _BATCH = 300, 100, 24
-_BACKWARD = 0.08  # speech played backward stands in for languages that it has not heard
 # What the file model gives for each frame. Its phones and its own frames only help the student learn.
 _TAUGHT = {
     "mean": len(SENSORS),
@@ -84,7 +83,7 @@ def _hear_with_teacher(
     """The student's spectra for each stretch, and the columns of `_TAUGHT`."""
 
     def both_ways() -> tuple[np.ndarray, np.ndarray]:
-        spectra = examples.draw(2 * _FRAMES)[0][:: -1 if examples.rng.random() < _BACKWARD else 1]
+        spectra = examples.draw(2 * _FRAMES)[0]
         causal = normalise(spectra, running_peak(spectra, FRONT_END.peak_decay))
         return FRONT_END.normalised(spectra), np.pad(causal, ((CONTEXT, 0), (0, 0)), "edge").astype(
             np.float16
