@@ -1,8 +1,8 @@
 """Creak: voice whose pulses are too slow or too uneven to have a pitch."""
 
 import numpy as np
+from scipy import fft
 
-from tonguetrace.acoustics import fourier
 from tonguetrace.acoustics.formants import FFT_SIZE, HERTZ
 from tonguetrace.acoustics.framing import neighbours
 from tonguetrace.acoustics.linear_prediction import levinson
@@ -27,10 +27,8 @@ def find_creak(frames: np.ndarray, power: np.ndarray, voiced: np.ndarray, audibl
 def _residual_kurtosis(frames: np.ndarray, power: np.ndarray) -> np.ndarray:
     """How peaked each frame's source is, once linear prediction has removed the formants."""
     size = FFT_SIZE // 2
-    inverse_filter = fourier.rfft(
-        levinson(fourier.irfft(power[:, :_BINS])[:, : _ORDER + 1]).astype("f4"), size
-    )
-    residual = fourier.irfft(fourier.rfft(frames, FFT_SIZE)[:, :_BINS] * inverse_filter)
+    inverse_filter = fft.rfft(levinson(fft.irfft(power[:, :_BINS])[:, : _ORDER + 1]).astype("f4"), size)
+    residual = fft.irfft(fft.rfft(frames, FFT_SIZE)[:, :_BINS] * inverse_filter)
     # The frame's cut ends would look like pulses.
     squares = residual[:, 2 * _ORDER : frames.shape[1] // 2 - _ORDER].astype(float) ** 2
     return (squares**2).mean(axis=1) / (squares.mean(axis=1) ** 2 + 1e-60)

@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 
-from tonguetrace.acoustics import fourier
 from tonguetrace.acoustics.creak import find_creak
 from tonguetrace.acoustics.formants import FFT_SIZE, find_formants
 from tonguetrace.acoustics.framing import frames_at
@@ -67,7 +67,7 @@ def measure_acoustics(
 def power_spectra(frames: np.ndarray, window: np.ndarray) -> np.ndarray:
     """Of the middle of each frame, under `window`."""
     start = (frames.shape[1] - len(window)) // 2
-    spectrum = fourier.rfft(frames[:, start : start + len(window)] * window, FFT_SIZE)
+    spectrum = fft.rfft(frames[:, start : start + len(window)] * window, FFT_SIZE)
     return spectrum.real**2 + spectrum.imag**2
 
 

@@ -1,8 +1,8 @@
 """F0 by autocorrelation, corrected for the window as in Boersma (1993)."""
 
 import numpy as np
+from scipy import fft
 
-from tonguetrace.acoustics import fourier
 from tonguetrace.acoustics.framing import neighbours
 
 LOWEST, HIGHEST = 60.0, 700.0
@@ -25,7 +25,7 @@ def pitch_candidates(
     emphasis = (hertz > 40) / (1 + (hertz / 1500) ** 2)
     # Flattened, so that a harmonic which sits on F1 does not pass for the fundamental.
     magnitude = np.sqrt(power[:, :size])
-    correlation = fourier.irfft(magnitude * np.sqrt(magnitude) * emphasis)[:, :longest]
+    correlation = fft.irfft(magnitude * np.sqrt(magnitude) * emphasis)[:, :longest]
     own = np.correlate(window[::2], window[::2], "full")[(len(window) - 1) // 2 :][:longest]
     correlation = correlation / (correlation[:, :1] + 1e-30) * (own[0] / own)
 
