@@ -13,7 +13,7 @@ from benchmarks.common import DATA, in_babble, run_parts, samples_of, use_local_
 from benchmarks.tables import record
 from benchmarks.tracking import held_out_clips, landmarks, other_speakers
 from simulation import made
-from tonguetrace import Stream, Tracks, evaluate, invert
+from tonguetrace import Tracks, evaluate, invert
 from tonguetrace.acoustics.framing import neighbours
 from tonguetrace.face import appearance
 from tonguetrace.face.columns import APPEARANCE
@@ -51,11 +51,7 @@ def appearance_gain() -> None:
     """The same stand-in, for the default model with and without the appearance of the other speakers."""
 
     def tongue(samples: np.ndarray, face: Tracks, use: str) -> np.ndarray:
-        if use == "live":
-            stream = Stream()
-            tracks = Tracks.concatenate([stream.push(samples, face), stream.finish()])
-        else:
-            tracks = invert(samples, sample_rate=SAMPLE_RATE, face=face, use=use)
+        tracks = invert(samples, sample_rate=SAMPLE_RATE, face=face, use=use)
         return less_mean(tracks.array(made.TONGUE_XZ)[:_SCORED_FRAMES])
 
     paths, rows = other_speakers() * 3, []
@@ -63,7 +59,7 @@ def appearance_gain() -> None:
     measures = [face.select(name for name in face if name not in APPEARANCE) for face in faces]
     clean = np.vstack([less_mean(_tongue(samples)[:_SCORED_FRAMES]) for samples in sounds])
     speakers = np.repeat([path.parent.name for path in paths], _SCORED_FRAMES)
-    cases = {"None": (0, "face"), "0 dB": (0, "both"), "−5 dB": (-5, "both"), "0 dB, live": (0, "live")}
+    cases = {"None": (0, "face"), "0 dB": (0, "both"), "−5 dB": (-5, "both")}
     for case, (snr, use) in cases.items():
         rng = np.random.default_rng(0)
         noisy = [in_babble(samples, snr, rng) for samples in sounds]

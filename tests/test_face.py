@@ -19,7 +19,6 @@ from tonguetrace.face.lip_opening import mouth_height
 from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.io.sound import read_sound
 from tonguetrace.io.video import read_pictures
-from tonguetrace.live.camera import Camera
 
 
 def follows(measured, true):
@@ -303,12 +302,6 @@ class TestLandmarksOnRealFaces:
             without, whole = (invert(video, face=given, use="face") for given in (measures, face))
             gains.append(made.r(whole.at(heard.time), heard) - made.r(without.at(heard.time), heard))
         assert np.mean(gains) > 0.01
-
-    def test_the_live_camera_sees_the_appearance_that_a_file_shows(self, data):
-        video, camera = data / "grid/s1/bbaf2n.mp4", Camera()
-        jpegs = [(cv2.imencode(".jpg", p.whole()[..., ::-1])[1], p.time) for p in read_pictures(video)]
-        live = np.vstack([camera.measure(jpeg.tobytes(), time).array(APPEARANCE) for jpeg, time in jpegs])
-        assert np.mean(list(map(follows, live.T, measure_face(video).array(APPEARANCE).T))) > 0.9
 
     def test_confidence_falls_when_the_face_is_too_small_to_measure(self, data, tmp_path):
         image = next(read_pictures(data / "grid/s1/bbaf2n.mp4")).whole

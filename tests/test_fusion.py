@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from simulation import made
-from tonguetrace import Stream, TonguetraceError, Tracks, invert, load_model, load_tracks, sample_clip
+from tonguetrace import TonguetraceError, Tracks, invert, load_model, load_tracks, sample_clip
 from tonguetrace.face.columns import APPEARANCE
 from tonguetrace.tracks import coordinates
 
@@ -172,10 +172,10 @@ def with_fusion(model, **statistics):
 @pytest.fixture(scope="module")
 def planted():
     """Any sound is poor to this model, and its tongue tip rises with the appearance's first component."""
-    for_files, for_streams = np.zeros((5 * len(APPEARANCE) + 12, 6)), np.zeros((4 * len(APPEARANCE) + 12, 6))
-    for_files[2 * len(APPEARANCE), 1] = for_streams[3 * len(APPEARANCE), 1] = 1
+    weights = np.zeros((5 * len(APPEARANCE) + 12, 6))
+    weights[2 * len(APPEARANCE), 1] = 1
     levels = 1e-3 * load_model().fusion.levels
-    return with_fusion(load_model(), appearance=for_files, stream_appearance=for_streams, levels=levels)
+    return with_fusion(load_model(), appearance=weights, levels=levels)
 
 
 def test_appearance_moves_the_tongue_in_step_and_only_where_the_sound_is_poor(
@@ -215,16 +215,3 @@ def test_appearance_survives_a_table_without_its_description(tmp_path, speech, w
         for face in (with_appearance, tmp_path / "face.csv")
     )
     assert made.distance(given, saved) < 0.01
-
-
-def test_a_stream_takes_appearance_however_the_sound_is_cut(speech, face, with_appearance, planted):
-    def streamed(given, pieces):
-        stream = Stream(model=planted)
-        stream.push([], given)
-        parts = [stream.push(piece) for piece in np.array_split(speech, pieces)]
-        return Tracks.concatenate([*parts, stream.finish()])
-
-    whole = streamed(with_appearance, 1)
-    assert made.distance(whole, streamed(with_appearance, 37)) < 1e-4
-    rise = whole["tongue_tip_z"] - streamed(face, 1)["tongue_tip_z"]
-    assert np.corrcoef(rise, np.sin(2 * np.pi * whole.time))[0, 1] > 0.8

@@ -20,7 +20,7 @@ from tonguetrace.face.measuring import FaceVideo, track_face
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.inversion.estimators import estimate_sound
 from tonguetrace.inversion.face_appearance import LAGS, NOISE_VARIANCE, appearance_inputs
-from tonguetrace.inversion.face_network import RunningNetwork, correct_take
+from tonguetrace.inversion.face_network import correct_take
 from tonguetrace.inversion.with_face import fuse
 from tonguetrace.io.sound import open_sound
 from tonguetrace.model.file import DEFAULT_MODEL, Model, load_model
@@ -60,28 +60,21 @@ def varied(mouths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return 255 * light * colours ** np.exp(up_to(_LOG_GAMMA) + up_to(_LOG_TINT, 3))
 
 
-def fit_correction(model: Model, films: list[Heard], *, causal: bool) -> np.ndarray:
+def fit_correction(model: Model, films: list[Heard]) -> np.ndarray:
     """A ridge regression on what the face's network leaves of the tongue's error, in noise and unheard."""
     rng, inputs, errors = np.random.default_rng(0), [], []
     for film in films:
-        conditions = [*film.noisy.values(), *([] if causal else [None])]
-        for heard in conditions:
-            corrected = _corrected(model, film, heard, causal)
+        at_rest = replace(film.clean, mean=np.zeros_like(film.clean.mean))
+        for heard in [*film.noisy.values(), None]:
+            corrected = correct_take(heard or at_rest, film.face, model, heard=heard is not None)
             for _ in range(2):
                 components = general_components(varied(film.video.mouths, rng))
                 seen = Tracks.from_array(film.video.measures.time, components, APPEARANCE)
                 face = replace(film.face, appearance=seen.at(film.clean.time).array())
-                inputs.append(appearance_inputs(corrected, heard, face, model, causal=causal))
+                inputs.append(appearance_inputs(corrected, heard, face, model))
                 errors.append(less_mean(film.clean.mean - corrected.mean)[:, _TONGUE])
     x, y = np.vstack(inputs).astype(float), np.vstack(errors)
     return np.linalg.solve(x.T @ x + _RIDGE * len(x) * np.eye(x.shape[1]), x.T @ y).astype(np.float32)
-
-
-def _corrected(model: Model, film: Heard, heard: Estimate | None, causal: bool) -> Estimate:
-    if causal:
-        return RunningNetwork(model).push(heard, film.face)
-    at_rest = replace(film.clean, mean=np.zeros_like(film.clean.mean))
-    return correct_take(heard or at_rest, film.face, model, heard=heard is not None)
 
 
 class _Correction(nn.Module):

@@ -179,9 +179,5 @@ def add_face(folder: Path, data: Path, decoded: Path, prepared: Path, of_sound: 
     }
     fusion = agreement_statistics(model, films + fresh_films)
     model = replace(model, graphs=model.graphs | graphs, fusion=fusion)
-    fusion = replace(
-        fusion,
-        appearance=fit_correction(model, fresh_films, causal=False),
-        stream_appearance=fit_correction(model, fresh_films, causal=True),
-    )
+    fusion = replace(fusion, appearance=fit_correction(model, fresh_films))
     replace(model, fusion=fusion).save(folder / of_sound.name)

@@ -69,7 +69,7 @@ def correct_take(estimate: Estimate, face: SeenFace, model: Model, *, heard: boo
     weight = face.weight * (need(estimate, model, AROUND, _LEVELS) if heard else 1)
     flags = _flags(estimate, flag_logits(of_sound) + joined.flag_change, face.weight)
     corrected = replace(_moved(estimate, joined, weight, model), flags=flags)
-    return with_appearance(corrected, of_sound, face, model, causal=False)
+    return with_appearance(corrected, of_sound, face, model)
 
 
 class RunningNetwork:
@@ -89,8 +89,7 @@ class RunningNetwork:
         outputs = _Outputs(*(output[new] for output in _run(self._model, "face_stream", inputs)))
         weight = face.weight * need(heard, self._model, SO_FAR, _STREAM_LEVELS)[new]
         flags = _flags(estimate, flag_logits(estimate) + outputs.flag_change, face.weight)
-        corrected = replace(_moved(estimate, outputs, weight, self._model), flags=flags)
-        return with_appearance(corrected, heard, seen, self._model, causal=True)
+        return replace(_moved(estimate, outputs, weight, self._model), flags=flags)
 
 
 def _run(model: Model, graph: str, inputs: np.ndarray) -> list[np.ndarray]:

@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from tonguetrace.face.columns import APPEARANCE, DISTANCES
+from tonguetrace.face.columns import DISTANCES
 from tonguetrace.inversion.estimate import Estimate
 from tonguetrace.motion.means import less_mean
 from tonguetrace.motion.sync import moving_mean
@@ -56,19 +56,12 @@ class SeenFace:
     @classmethod
     def concatenate(cls, faces: Sequence["SeenFace"]) -> "SeenFace":
         """As one face of the last one's kind, with only the `usable` distances of each."""
-        appearance = None
-        if any(face.appearance is not None for face in faces):
-            appearance = np.vstack([face._appearance_or_unseen() for face in faces])
         distances, weight = np.vstack([face.usable for face in faces]), np.hstack([f.weight for f in faces])
-        return cls(distances, weight, faces[-1].face_input, appearance)
+        return cls(distances, weight, faces[-1].face_input)
 
     def __getitem__(self, frames: slice | list[int]) -> "SeenFace":
         appearance = None if self.appearance is None else self.appearance[frames]
         return SeenFace(self.distances[frames], self.weight[frames], self.face_input, appearance)
-
-    def _appearance_or_unseen(self) -> np.ndarray:
-        unseen = np.full((len(self.weight), len(APPEARANCE)), np.nan)
-        return unseen if self.appearance is None else self.appearance
 
     @cached_property
     def usable(self) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.face.columns import DISTANCES, LEAST_CONFIDENCE, appearance_of, as_measures
+from tonguetrace.face.columns import DISTANCES, LEAST_CONFIDENCE, as_measures
 from tonguetrace.inversion import fusion
 from tonguetrace.inversion.causal import CausalNetwork, read_out_inputs
 from tonguetrace.inversion.channels import SpeakerFrame
@@ -26,7 +26,6 @@ from tonguetrace.tract.tongue import Tract
 FACE_HOLDS = 0.15  # seconds for which a face measure stays good: two pictures at 15 a second
 _LOUDEST = 2.0**32  # beyond 32-bit integers as floats; the power of far larger samples overflows
 _FACES_KEPT = 20_000
-_NO_FACE = fusion.SeenFace(np.full((1, len(DISTANCES)), np.nan), np.zeros(1), "sensors")
 
 
 class Stream:
@@ -131,14 +130,14 @@ class Stream:
 
     def _seen_at(self, times: np.ndarray) -> fusion.SeenFace:
         """Each frame has the latest face before it, if that is recent and good enough."""
-        frames = []
-        for time in times:
+        distances, weight = np.full((len(times), len(DISTANCES)), np.nan), np.zeros(len(times))
+        for index, time in enumerate(times):
             while len(self._faces) > 1 and self._faces[1][0] <= time:
                 self._faces.popleft()
             seen_at, face = self._faces[0]
-            is_good = 0 <= time - seen_at <= FACE_HOLDS and face.weight[0] >= LEAST_CONFIDENCE
-            frames.append(face if is_good else replace(_NO_FACE, face_input=face.face_input))
-        return fusion.SeenFace.concatenate(frames)
+            if 0 <= time - seen_at <= FACE_HOLDS and face.weight[0] >= LEAST_CONFIDENCE:
+                distances[index], weight[index] = face.distances[0], face.weight[0]
+        return fusion.SeenFace(distances, weight, self._faces[0][1].face_input)
 
     @cached_property
     def _correction(self) -> RunningNetwork | RunningUpdate:
@@ -157,8 +156,10 @@ def check_samples(name: str, samples: np.ndarray) -> None:
 
 
 def _each_frame(face: Tracks) -> list[fusion.SeenFace]:
-    measures = as_measures(face)
-    distances = np.column_stack([measures.channels.get(name, np.nan * face.time) for name in DISTANCES])
-    weight = measures.channels.get("confidence", np.ones(len(face))).clip(max=1)
-    seen = fusion.SeenFace(distances, weight, face.origin.face_input, appearance_of(measures))
-    return [seen[[index]] for index in range(len(face))]
+    measures = as_measures(face).channels
+    distances = np.column_stack([measures.get(name, np.nan * face.time) for name in DISTANCES])
+    weight = measures.get("confidence", np.ones(len(face))).clip(max=1)
+    return [
+        fusion.SeenFace(distances[[index]], weight[[index]], face.origin.face_input)
+        for index in range(len(face))
+    ]

@@ -6,7 +6,6 @@ import av
 import numpy as np
 
 from tonguetrace.errors import TonguetraceError
-from tonguetrace.face.columns import APPEARANCE
 from tonguetrace.face.following import EYE_DISTANCE
 from tonguetrace.face.landmark_tracker import LandmarkTracker
 from tonguetrace.face.mesh import Region
@@ -41,6 +40,4 @@ class Camera:
             "mouth_width": distances[:, 1],
             "confidence": shares[:, 2],
         }
-        assert sighting.appearance is not None
-        channels |= dict(zip(APPEARANCE, sighting.appearance[:, None], strict=True))
         return Tracks(np.array([time]), channels).with_origin(face_input="camera")

@@ -17,9 +17,8 @@ class FusionStatistics:
     # then the face's residuals at each lag.
     camera_covariances: np.ndarray | None = None
     sensor_covariances: np.ndarray | None = None
-    # `face_appearance.appearance_inputs` × the tongue's channels, in mm: for files, and for streams.
+    # `face_appearance.appearance_inputs` × the tongue's channels, in mm.
     appearance: np.ndarray | None = None
-    stream_appearance: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
