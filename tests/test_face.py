@@ -14,7 +14,7 @@ from tonguetrace import TonguetraceError, invert, load_tracks, measure_face
 from tonguetrace.face import appearance, mesh_model, stereo
 from tonguetrace.face.alike_frames import mean_of_alike, thumbnail
 from tonguetrace.face.columns import APPEARANCE, face_tracks
-from tonguetrace.face.general_appearance import general_components
+from tonguetrace.face.general_appearance import general_components, pixel_features
 from tonguetrace.face.lip_opening import mouth_height
 from tonguetrace.face.measuring import FaceVideo
 from tonguetrace.io.sound import read_sound
@@ -164,7 +164,7 @@ def test_a_line_as_dark_as_resting_lips_is_an_opening_in_speech_where_closed_lip
 def test_flicker_goes_where_the_mouth_looks_the_same_and_a_brief_movement_stays():
     rng = np.random.default_rng(0)
     true = np.repeat([4.0, 9.0, 4.0, 1.0], [30, 1, 30, 30])
-    thumbnails = np.array([thumbnail(drawn_mouth(height)) for height in true])
+    thumbnails = np.array([thumbnail(pixel_features(drawn_mouth(height)[None])) for height in true])
     flicker = rng.normal(0, 0.5, len(true)) * (true != 9)
     steady = mean_of_alike((true + flicker)[:, None], thumbnails)[:, 0]
     assert np.std(steady - true) < 0.2 and steady[30] == pytest.approx(9, abs=0.05)
@@ -173,9 +173,9 @@ def test_flicker_goes_where_the_mouth_looks_the_same_and_a_brief_movement_stays(
 def test_the_general_appearance_follows_the_mouth_and_not_a_mirror_or_the_exposure():
     mouths = np.array([drawn_mouth(height) for height in (0, 3, 6, 12)])
     mouths[:, :, :9] //= 2  # a shadow on one side
-    components = general_components(mouths)
-    np.testing.assert_allclose(general_components(mouths[:, :, ::-1]), components, atol=1e-3)
-    dimmer = general_components(mouths * [0.7, 0.75, 0.8])
+    components = general_components(pixel_features(mouths))
+    np.testing.assert_allclose(general_components(pixel_features(mouths[:, :, ::-1])), components, atol=1e-3)
+    dimmer = general_components(pixel_features(mouths * [0.7, 0.75, 0.8]))
     assert np.std(np.diff(dimmer - components, axis=0)) < 0.15 * np.std(np.diff(components, axis=0))
 
 

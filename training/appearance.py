@@ -68,7 +68,7 @@ def fit_correction(model: Model, films: list[Heard]) -> np.ndarray:
         for heard in [*film.noisy.values(), None]:
             corrected = correct_take(heard or at_rest, film.face, model, heard=heard is not None)
             for _ in range(2):
-                components = general_components(varied(film.video.mouths, rng))
+                components = general_components(pixel_features(varied(film.video.mouths, rng)))
                 seen = Tracks.from_array(film.video.measures.time, components, APPEARANCE)
                 face = replace(film.face, appearance=seen.at(film.clean.time).array())
                 inputs.append(appearance_inputs(corrected, heard, face, model))

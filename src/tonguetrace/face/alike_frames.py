@@ -6,7 +6,7 @@ non-local mean of image denoising, in time.
 
 import numpy as np
 
-from tonguetrace.face.general_appearance import BLOCKS, pixel_features
+from tonguetrace.face.general_appearance import BLOCKS
 
 _REACH = 12  # frames either side
 # The RMS difference of two thumbnails at which a frame counts for a third: twice that of a frozen mouth.
@@ -14,9 +14,9 @@ _REACH = 12  # frames either side
 _ALIKE = 0.073
 
 
-def thumbnail(mouth: np.ndarray) -> np.ndarray:
-    """So coarse that a jitter of the patch hardly shows. The top row, which is the nose's, is left out."""
-    blocks = pixel_features(mouth[None]).reshape(*BLOCKS, -1)[1:]
+def thumbnail(features: np.ndarray) -> np.ndarray:
+    """One frame's `pixel_features`, so coarse that a jitter of the patch hardly shows."""
+    blocks = features.reshape(*BLOCKS, -1)[1:]  # the top row is the nose's
     rows = blocks[::2] + blocks[1::2]
     return (rows[:, ::2] + rows[:, 1::2]).ravel() / 4
 

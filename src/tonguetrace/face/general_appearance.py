@@ -26,9 +26,9 @@ def pixel_features(mouths: np.ndarray) -> np.ndarray:
     return (blocks - blocks.mean(axis=(1, 2), keepdims=True)).reshape(len(mouths), -1)
 
 
-def general_components(mouths: np.ndarray) -> np.ndarray:
-    """Frames × `APPEARANCE`. Each varies by about 1 in speech, around a value that is the face's own."""
-    return pixel_features(mouths) @ _basis()
+def general_components(features: np.ndarray) -> np.ndarray:
+    """From `pixel_features` to `APPEARANCE`. Each varies by about 1 in speech, around the face's mean."""
+    return features @ _basis()
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 
 from tonguetrace.face.alike_frames import mean_of_alike, thumbnail
 from tonguetrace.face.following import EYE_DISTANCE, MOUTH_SIZE, Sighting
-from tonguetrace.face.general_appearance import general_components
+from tonguetrace.face.general_appearance import general_components, pixel_features
 from tonguetrace.face.lip_opening import mouth_height, mouth_width, pixels_agree
 from tonguetrace.face.lip_pixels import inside_and_teeth, ramp, teeth_showing
 from tonguetrace.face.mesh import FaceMesh, Region
@@ -89,8 +89,9 @@ class LandmarkTracker:
             pupils=np.linalg.norm(np.subtract(*head[_PUPILS])),
         )
         mouth = cv2.resize(patch, MOUTH_SIZE, interpolation=cv2.INTER_AREA)
-        values = np.concatenate([frame, points[_LIP_POINTS, :2].ravel(), thumbnail(mouth)])
-        appearance = general_components(mouth[None])[0]
+        features = pixel_features(mouth[None])
+        values = np.concatenate([frame, points[_LIP_POINTS, :2].ravel(), thumbnail(features)])
+        appearance = general_components(features)[0]
         return Sighting(mesh.region, values.astype(np.float32), mouth, appearance=appearance)
 
     def finish(self, values: np.ndarray, eye_distance: float | None) -> tuple[np.ndarray, ...]:
