@@ -9,13 +9,13 @@ from tonguetrace.learning.network import fit_loss
 from training.inventory import INVENTORY
 from training.labels import WELL_SCORED
 from training.listener import HALVES, Answers
-from training.targets import SENSORS
+from training.targets import PROTRUSIONS
 
 _RARITY = 0.35  # a phone counts by its frequency to minus this power
 # Of each part of a loss, so that none drowns the others.
 _PATH_WEIGHT, _LINEAR_PATH_WEIGHT, _FLAG_WEIGHT, _GOODNESS_WEIGHT = 8.0, 3.0, 2.5, 2.5
 # The lips go forward by few mm, but that is all there is to rounding.
-_LIP_X, _LIP_X_WEIGHT = [SENSORS.index(f"{lip}_lip_x") for lip in ("upper", "lower")], 3.0
+_PROTRUSION_WEIGHT = 3.0
 
 
 def rarity_of_phones(phones: np.ndarray) -> Tensor:
@@ -48,8 +48,7 @@ def label_loss(own: Answers, fine: dict[str, Tensor], rarity: Tensor) -> Tensor:
 
 def _for_each_path(weight: Tensor, paths: Tensor) -> Tensor:
     weight = weight.expand_as(paths).clone()
-    for channel in _LIP_X:
-        weight[..., channel] *= _LIP_X_WEIGHT
+    weight[..., PROTRUSIONS] *= _PROTRUSION_WEIGHT
     return weight
 
 

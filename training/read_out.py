@@ -22,7 +22,7 @@ from training.hprc import vowel_middles
 from training.inventory import INVENTORY
 from training.listener import FRONT_END, Listener
 from training.measured import SPEAKERS, TUNING_TEXTS, Measured, stem_takes
-from training.targets import SENSORS, TargetTable
+from training.targets import PROTRUSIONS, SENSORS, TargetTable
 from training.teaching import FORMANT_PATHS, FORMANT_UNITS, PATH_UNIT, PATHS, TOKEN_PATHS
 
 TONGUE, JAW, LIPS = [0, 1, 2, 3, 4, 5], [6, 7], [8, 9, 10, 11]
@@ -38,7 +38,7 @@ _FORMANT_SHARE, _TOKEN_SHARE = 0.6, 0.4
 # More of F1 for the body's height, which would else follow F2 as much: of its path, and of the token's own.
 _HEIGHTS, _HEIGHT_SHARES = [3, 5], (0.4, 0.3)
 _SMOOTH_PATHS = PATHS  # where the linear paths start in the basis
-_PROTRUSIONS, _ROUNDING_SHARE = [8, 10], 0.4
+_ROUNDING_SHARE = 0.4
 _EVERY_NTH_TAKE = 40  # of the open speech, to find its mean
 _SHRINKAGE = 0.02  # of the ridge regression, for each frame
 _PHONE_SCALE = 10.0  # a phone's own offset is shrunk as if it were a path of this many mm
@@ -126,14 +126,14 @@ def read_out_figures(
     clean: list[HeardTake], degraded: list[HeardTake], known: OpenSpeech
 ) -> dict[str, np.ndarray]:
     composer = Composer(TargetTable.load())
-    mix = _mix(clean, known)
+    mix = _mix(clean, known, composer)
     total = np.nanvar(np.vstack([take.movement[:, TONGUE + LIPS] for take in clean]), axis=0)
     total = _with_jaw(total)
     spreads = np.array([composer.target(symbol).spread[1, : len(SENSORS)] for symbol in INVENTORY])
     figures = closure_figures(composer) | {
         "mix": mix,
         "offset": -known.mean_basis @ mix,
-        "fairness": fairness(known.seconds),
+        "fairness": _fairness(known.seconds),
         "total_variance": total,
         "freedom": spreads**2,
         "strangeness": np.outer(_WELL_KNOWN / (_WELL_KNOWN + known.seconds), total),
@@ -141,19 +141,20 @@ def read_out_figures(
     return figures | _variance_figures(ReadOut(figures), clean + degraded)
 
 
-def fairness(seconds: np.ndarray) -> np.ndarray:
+def _fairness(seconds: np.ndarray) -> np.ndarray:
     """A factor for each sound's chance, with a mean of 1 over speech. A pause's is 1."""
     factors, is_sound = (seconds + _LEAST_SECONDS) ** -_FAIRNESS, np.arange(len(seconds)) != INVENTORY.silence
     return np.where(is_sound, factors / np.average(factors, weights=seconds * is_sound), 1)
 
 
-def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
+def _mix(clean: list[HeardTake], known: OpenSpeech, composer: Composer) -> np.ndarray:
     """Basis × channels: the network's paths and stem-e2va's regression, at equal spread, and blended."""
     basis, movement = _pooled(clean)
+    slopes = _formant_slopes(known)
     of_head, linear = (np.eye(_BASIS, len(SENSORS), -first) for first in (0, PATHS))
     own = PATH_UNIT * (_HEAD_SHARE * of_head + (1 - _HEAD_SHARE) * linear)
     size = (basis @ own).std(axis=0)
-    own[FORMANT_PATHS, TONGUE] += _FORMANT_SHARE * _formant_slopes(known)[:, TONGUE]
+    own[FORMANT_PATHS, TONGUE] += _FORMANT_SHARE * slopes[:, TONGUE]
     mix = own.copy()
     for channels, related in ((TONGUE, TONGUE), (LIPS, JAW + LIPS)):
         sensed = _regression(basis, movement[:, channels], related)
@@ -161,30 +162,30 @@ def _mix(clean: list[HeardTake], known: OpenSpeech) -> np.ndarray:
         share = _OWN_SHARE[channels]
         blend = share * own[:, channels] / sizes[0] + (1 - share) * sensed / sizes[1]
         mix[:, channels] = blend / (basis @ blend).std(axis=0) * size[channels]
-    mix[TOKEN_PATHS] += _TOKEN_SHARE * _formant_slopes(known)
+    mix[TOKEN_PATHS] += _TOKEN_SHARE * slopes
     for path, share in zip((FORMANT_PATHS.start, TOKEN_PATHS.start), _HEIGHT_SHARES, strict=True):
-        mix[_SMOOTH_PATHS + path, _HEIGHTS] += share * _formant_slopes(known)[0, _HEIGHTS]
-    mix[:, _PROTRUSIONS] = _with_rounding(mix, basis)
+        mix[_SMOOTH_PATHS + path, _HEIGHTS] += share * slopes[0, _HEIGHTS]
+    mix[:, PROTRUSIONS] = _with_rounding(mix, basis, composer)
     # msak0 moves his jaw little. Give it the range that goes with the lower lip's.
     ranges = (basis @ mix).std(axis=0)
     mix[:, JAW] *= _JAW_PER_LOWER_LIP * ranges[LIPS[2:]] / ranges[JAW]
     return mix
 
 
-def _with_rounding(mix: np.ndarray, basis: np.ndarray) -> np.ndarray:
+def _with_rounding(mix: np.ndarray, basis: np.ndarray, composer: Composer) -> np.ndarray:
     """The protrusions' columns, at the same range, with a share of each vowel's and /w/'s own target.
 
     The paths alone blur rounding, since the jaw moves the lower lip forward as far as rounding does.
     """
-    composer, columns = Composer(TargetTable.load()), mix[:, _PROTRUSIONS].copy()
+    columns = mix[:, PROTRUSIONS].copy()
     for symbol, sound in INVENTORY.phones.items():
         if sound.is_vowel or sound.rounded:
-            target = composer.target(symbol).position[1, _PROTRUSIONS]
+            target = composer.target(symbol).position[1, PROTRUSIONS]
             columns[PATH_SETS * PATHS + INVENTORY.index(symbol)] += _ROUNDING_SHARE * target
     # Nearly every /w/ was taught with msak0's, who rounds less than the vowels beside it are composed.
     lacking = composer.target("w").position - composer.target("w", english=True).position
-    columns[PATH_SETS * PATHS + INVENTORY.index("w")] += lacking[1, _PROTRUSIONS]
-    return columns * (basis @ mix[:, _PROTRUSIONS]).std(axis=0) / (basis @ columns).std(axis=0)
+    columns[PATH_SETS * PATHS + INVENTORY.index("w")] += lacking[1, PROTRUSIONS]
+    return columns * (basis @ mix[:, PROTRUSIONS]).std(axis=0) / (basis @ columns).std(axis=0)
 
 
 def _pooled(takes: list[HeardTake]) -> tuple[np.ndarray, np.ndarray]:

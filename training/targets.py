@@ -15,6 +15,7 @@ from scipy.ndimage import correlate1d, minimum_filter1d
 from tonguetrace import tracks
 
 SENSORS = list(tracks.CHANNELS)  # in mm from the mean of speech
+PROTRUSIONS = [SENSORS.index(f"{lip}_lip_x") for lip in ("upper", "lower")]
 CHANNELS = [*SENSORS, "velum"]  # 0 as in a voiced stop, 1 as in a nasal
 THIRDS = 3
 REACH = 30  # frames of 10 ms over which a target acts, either way
